@@ -1,0 +1,87 @@
+"""Putting users' text and numbers into messages and YAML, so that text stays text."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+_PLAIN_YAML = re.compile(r"(?:\w|[-+.]\w)(?:[\w .+\-/()%]*[\w.+\-/()%])?")
+_LONGEST_QUOTE = 60
+
+
+def printable(text: str) -> str:
+    """Escape control characters, which could move a terminal's cursor or forge a log line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def quote(text: str) -> str:
+    if len(text) > _LONGEST_QUOTE:
+        text = text[:_LONGEST_QUOTE] + "..."
+    return f'"{printable(text)}"'
+
+
+def listing(texts: Sequence[str], most: int = 8) -> str:
+    shown = ", ".join(quote(text) for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def number(value: float) -> str:
+    """The shortest text that reads back as the value, with no point in a whole number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def figure(value: float | str | None) -> str:
+    """A number short enough to read."""
+    if value is None or isinstance(value, str):
+        return "-" if value is None else value.removesuffix("T00:00:00Z")
+    if isinstance(value, int) or 1e3 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:.4g}".replace("nan", "NaN")
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def fold(text: str) -> str:
+    """The form in which names are compared when case and outer spaces do not count."""
+    return unicodedata.normalize("NFC", text.strip()).casefold()
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing if none is near."""
+    by_folded = {fold(name): name for name in known}
+    nearest = difflib.get_close_matches(fold(word)[:200], by_folded, n=1, cutoff=0.5)
+    return f" Did you mean {quote(by_folded[nearest[0]])}?" if nearest else ""
+
+
+def to_yaml(value: object) -> str:
+    """One line of YAML that dissim reads back as the value, every scalar being text."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(yaml_entry(key, item) for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(to_yaml(item) for item in value) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = number(value) if isinstance(value, float) else str(value)
+    if _PLAIN_YAML.fullmatch(text):
+        return text
+    return '"' + printable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
+
+
+def yaml_entry(key: str, value: object, indent: str | None = None) -> str:
+    """`key: value`, inside braces or, given an indent, on a line of its own."""
+    written = to_yaml(key)
+    if len(written.encode()) > 1000:  # YAML needs a "?" before a key of over 1,024 characters
+        written = f"? {written}" + (" " if indent is None else f"\n{indent}")
+    return f"{indent or ''}{written}: {to_yaml(value)}"
