@@ -1,0 +1,70 @@
+"""Between Arrow, NumPy and Python text.
+
+`pa.array`, `pa.scalar` and `to_numpy` all import pandas, which takes longer than a small job.
+These work on the buffers instead.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dissim_cli.arrays import Array, Ints, Mask
+
+
+def from_texts(texts: Sequence[str]) -> Any:
+    joined = "".join(texts)
+    pieces = texts if joined.isascii() else [text.encode() for text in texts]
+    lengths = np.fromiter(map(len, pieces), np.int64, len(texts))
+    return from_text_buffer(joined.encode(), np.cumsum(lengths))
+
+
+def from_text_buffer(data: Any, ends: Ints) -> Any:
+    offsets = np.concatenate([np.zeros(1, np.int64), ends])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(ends), buffers)
+
+
+def from_numpy(values: Array) -> Any:
+    if values.dtype == bool:
+        data = np.packbits(values, bitorder="little")
+    else:
+        data = np.ascontiguousarray(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(data)])
+
+
+def to_numpy(array: Any, dtype: Any, null: float = 0) -> Array:
+    """A read-only view of an array that is stored as `dtype`, or a copy if it has nulls."""
+    if not len(array):
+        return np.empty(0, dtype)
+    values = np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
+    return np.where(to_mask(array.is_null()), null, values) if array.null_count else values
+
+
+def to_mask(truths: Any) -> Mask:
+    """Null counts as false."""
+    return to_numpy(truths.cast(pa.uint8()), np.uint8).astype(bool)
+
+
+def whole(array: Any) -> Any:
+    """One contiguous array, however many chunks it came in."""
+    if not isinstance(array, pa.ChunkedArray):
+        return array
+    if array.num_chunks <= 1:
+        return array.chunk(0) if array.num_chunks else pa.nulls(0, array.type)
+    return pa.concat_arrays(array.chunks)
+
+
+def is_among(texts: Any, choices: Sequence[str]) -> Mask:
+    return to_mask(pc.is_in(texts, value_set=from_texts(choices)))
+
+
+def is_blank(texts: Any) -> Mask:
+    return is_among(pc.utf8_trim_whitespace(whole(texts)), [""])
+
+
+def matches(texts: Any, expression: str) -> Mask:
+    return to_mask(pc.match_substring_regex(texts, f"^(?:{expression})$"))

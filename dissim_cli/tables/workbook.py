@@ -1,0 +1,90 @@
+"""Excel workbooks. Cells become text and then follow the rules of a CSV file."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+import openpyxl
+
+from dissim_cli.errors import DissimError, refusal
+from dissim_cli.tables.contents import damaged, require_fair_expansion
+from dissim_cli.tables.grid import Grid, no_rows, to_table
+from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
+from dissim_cli.tables.request import Request
+from dissim_cli.tables.table import Table
+from dissim_cli.text import fold, listing, number, printable, quote, to_yaml
+
+_LAST_ROW = 2**20  # of any sheet
+
+
+def read_workbook(data: bytes, name: str, request: Request) -> Table:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            expanded = sum(entry.file_size for entry in archive.infolist())
+        require_fair_expansion(len(data), expanded, name)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheet, header = _choose_sheet(book.worksheets, name, request)
+            has_header = request.options.header
+            grid = Grid.from_records(_records(sheet, header.line - (not has_header)))
+    except (DissimError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl lets through whatever a damaged part provokes
+        raise damaged(name, "xlsx", error) from None
+    grid.widths[:] = grid.widths.max(initial=0)  # a sheet has no short rows, only empty cells
+    table = to_table(name, header if has_header else None, grid, request, "row")
+    if len(book.worksheets) > 1:
+        table.remarks.append(f"read the sheet {quote(sheet.title)}")
+    return table
+
+
+def _choose_sheet(sheets: list[Any], name: str, request: Request) -> tuple[Any, Record]:
+    """The one that the schema names, or else the one whose header holds its columns."""
+    if (title := request.options.sheet) is None:
+        chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    elif not (chosen := [sheet for sheet in sheets if fold(sheet.title) == fold(title)]):
+        titles = listing([sheet.title for sheet in sheets])
+        raise refusal(f"it has no sheet {quote(title)}, only {titles}.", where=printable(name))
+    found = []
+    for sheet in chosen:
+        sample = list(islice(_records(sheet, request.options.skip_rows or 0), SAMPLE_ROWS))
+        header, count = find_header(sample, request)
+        if header:
+            found.append((count, sheet, header))
+    if not found:
+        raise no_rows(name)
+    most = max(count for count, _, _ in found)
+    best = [(sheet, header) for count, sheet, header in found if count == most]
+    if len(best) > 1 and most:
+        titles = listing([sheet.title for sheet, _ in best])
+        raise refusal(
+            f"the sheets {titles} all hold the schema's columns.",
+            f"csv: {to_yaml({'sheet': best[0][0].title})}",
+            where=printable(name),
+        )
+    return best[0]
+
+
+def _records(sheet: Any, skip_rows: int) -> Iterator[Record]:
+    sheet.reset_dimensions()  # some programs record them wrongly, which would cut rows off
+    rows = islice(sheet.iter_rows(values_only=True), skip_rows, _LAST_ROW)
+    for line, values in enumerate(rows, skip_rows + 1):
+        record = Record(line, [_text(value) for value in values])
+        yield Record(line, record.cells[: record.filled])
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return number(value) if isinstance(value, float) else str(value)
