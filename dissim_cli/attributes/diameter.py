@@ -1,0 +1,57 @@
+"""The largest distance between two places, without visiting every pair."""
+
+import heapq
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from dissim_cli.arrays import Floats
+from dissim_cli.attributes.features import chord_to_distance
+
+_LEAF = 128
+
+
+class _Box:
+    def __init__(self, points: Floats) -> None:
+        self.points = points
+        self.low, self.high = points.min(axis=1), points.max(axis=1)
+
+    @cached_property
+    def halves(self) -> list["_Box"]:
+        count = self.points.shape[1]
+        if count <= _LEAF:
+            return [self]
+        order = np.argpartition(self.points[np.argmax((self.high - self.low)[:3])], count // 2)
+        return [_Box(self.points[:, half]) for half in np.split(order, [count // 2])]
+
+
+def diameter(coordinates: Floats, on_globe: bool) -> float:
+    """Split the places into boxes, and open only the pairs of boxes that could beat the best."""
+
+    def distance(squared_chord: Floats, rise: Floats) -> Floats:
+        flat = chord_to_distance(squared_chord, on_globe)
+        return np.sqrt(flat * flat + rise * rise)
+
+    def bound(first: _Box, second: _Box) -> float:
+        reach = np.maximum(first.high - second.low, second.high - first.low)
+        squared = (reach[:3] ** 2).sum()
+        if on_globe:  # the farthest point is the one nearest to the antipode
+            miss = np.maximum(0, np.maximum(first.low + second.low, -first.high - second.high))
+            squared = min(squared, 4 - (miss[:3] ** 2).sum() + 1e-14)
+        return float(distance(np.array([squared]), reach[3:])[0])
+
+    if not coordinates.size:
+        return 0.0
+    root, tiebreak, best = _Box(coordinates), count(), 0.0
+    queue = [(-bound(root, root), 0, root, root)]
+    while queue and -queue[0][0] > best:
+        _, _, first, second = heapq.heappop(queue)
+        if len(first.halves) == len(second.halves) == 1:
+            x, y, z, rise = first.points[:, :, None] - second.points[:, None, :]
+            best = max(best, float(distance(x * x + y * y + z * z, rise).max()))
+            continue
+        for at, one in enumerate(first.halves):
+            for other in second.halves[at if first is second else 0 :]:
+                heapq.heappush(queue, (-bound(one, other), -next(tiebreak) - 1, one, other))
+    return best

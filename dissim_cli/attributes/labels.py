@@ -1,0 +1,212 @@
+"""Reading labels: when two spellings are one label, and when a label is a gap."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Generic, Literal
+
+import numpy as np
+import pydantic
+
+from dissim_cli.arrays import Ints
+from dissim_cli.attributes.base import BUILT_IN_MARKERS, Attribute, Cells, Field, Profile, Scale
+from dissim_cli.text import listing, plural, quote
+
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)")
+_MOST_COUNTS = 50
+
+
+def normalise(text: str) -> str:
+    text = unicodedata.normalize("NFC", text.strip())
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    whole = text.endswith("0") and _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def loosen(label: str) -> str:
+    return label.casefold().removesuffix(".").rstrip() or label
+
+
+def _distinct_levels(levels: tuple[str, ...]) -> tuple[str, ...]:
+    levels = tuple(map(normalise, levels))
+    if repeated := [level for level, count in Counter(levels).items() if count > 1]:
+        raise ValueError(f"the level {quote(repeated[0])} stands twice")
+    if not levels or "" in levels:
+        raise ValueError("expected a list of levels, none of them empty")
+    return levels
+
+
+Levels = Annotated[tuple[str, ...], pydantic.AfterValidator(_distinct_levels)]
+
+
+@dataclass(frozen=True)
+class Labels:
+    labels: list[str]
+    codes: Ints
+    """Each cell's place in `labels`, or -1 for a gap."""
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
+
+    def recoded(self, new_codes: Sequence[float] | Ints) -> Ints:
+        return np.append(np.asarray(new_codes, np.int32), np.int32(-1))[self.codes]
+
+    def profile(self, ordered: bool = False) -> Profile:
+        counts = self.counts()
+        commonest = np.argsort(-counts, kind="stable")[:_MOST_COUNTS]
+        return {
+            "missing": len(self.codes) - int(counts.sum()),
+            "distinct": int(np.count_nonzero(counts)),
+            "mode": self.labels[commonest[0]] if counts.any() else None,
+            "counts": {
+                self.labels[at]: int(counts[at])
+                for at in (np.sort(commonest) if ordered else commonest)
+            },
+        }
+
+
+@dataclass(frozen=True)
+class KnownLabels:
+    labels: list[str]
+
+
+class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
+    recode: dict[str, str] = pydantic.Field(default_factory=dict)
+    match: Literal["exact", "loose"] | None = None
+
+    def read_labels(
+        self,
+        field: Field,
+        declared: Sequence[str] = (),
+        levels: Sequence[str] | None = None,
+        markers: Literal["missing", "doubtful"] = "doubtful",
+    ) -> Labels:
+        """`declared` are labels that the schema names. With `levels`, no others may occur.
+
+        `markers` says what NA and the like are where the schema does not declare `missing`.
+        """
+        if field.column.kind in ("list", "other"):
+            raise field.refuse_type()
+        texts, codes = field.column.distinct()
+        raw = Labels([*texts, ""], np.where(codes < 0, len(texts), codes))
+        labels = self.settle(raw, [*(levels or ()), *declared], field.markers or ())
+        if field.markers is None:
+            labels = self._settle_markers(labels, field, [*(levels or ()), *declared], markers)
+        if levels is not None:
+            return self._on_levels(labels, field, [*levels, *(d for d in declared if not d)])
+        return labels
+
+    def settle(self, raw: Labels, declared: Sequence[str], markers: Sequence[str]) -> Labels:
+        """Merge spellings, recode, and turn blanks and markers into gaps."""
+        recode = {normalise(old): normalise(new) for old, new in self.recode.items()}
+        gaps = {"", *map(normalise, markers)} - set(declared)
+        to_old = self._matcher(recode)
+        to_known = self._matcher([*declared, *gaps, *recode.values()])
+        spellings: dict[str, str] = {}
+        settled: list[str | None] = []
+        for text, count in zip(raw.labels, raw.counts().tolist(), strict=True):
+            label = normalise(text)
+            if recode and label:
+                label = recode.get(to_old.get(label), label)
+            label = to_known.get(label)
+            if self.match == "loose" and count and label not in gaps:
+                label = spellings.setdefault(loosen(label), label)
+            settled.append(label if count and label not in gaps else None)
+        kept = sorted({label for label in settled if label is not None})
+        places: dict[str | None, int] = {label: at for at, label in enumerate(kept)}
+        return Labels(kept, raw.recoded([places.get(label, -1) for label in settled]))
+
+    def refuse_lookalikes(
+        self, cells: Labels, field: Field, declared: Iterable[str] = (), rows: Ints | None = None
+    ) -> None:
+        """Stop at `Red` beside `red.`: they may be one label or two.
+
+        `declared` labels are known to be distinct. `rows` maps cells to rows where they differ.
+        """
+        if self.match is not None:
+            return
+        trusted = set(declared)
+        first = {loosen(label): label for label in trusted}
+        for at, label in enumerate(cells.labels):
+            if label not in trusted and (other := first.setdefault(loosen(label), label)) != label:
+                cell = int(np.argmax(cells.codes == at))
+                raise field.refuse(
+                    f"{quote(label)} and {quote(other)} differ only by case or a final full stop.",
+                    {"match": "loose"},
+                    {"match": "exact"},
+                    row=cell if rows is None else int(rows[cell]),
+                )
+
+    def codes_among(
+        self, cells: Labels, field: Field, known: Sequence[str], rows: Ints | None = None
+    ) -> Ints:
+        """Number the cells as the reference does. Labels that it lacks come after its own."""
+        if cells.labels == known:
+            return cells.codes
+        self.refuse_lookalikes(cells, field, known, rows)
+        key = loosen if self.match == "loose" else str
+        places = {key(label): at for at, label in enumerate(known)}
+        new = [at for at, label in enumerate(cells.labels) if key(label) not in places]
+        if new:
+            count = plural(int(cells.counts()[new].sum()), "cell")
+            unseen = listing([cells.labels[at] for at in new])
+            field.note(f"{count} with labels that the reference lacks: {unseen}")
+        for at in new:
+            field.new_labels.setdefault(key(cells.labels[at]), len(known) + len(field.new_labels))
+        places |= field.new_labels
+        return cells.recoded([places[key(label)] for label in cells.labels])
+
+    def _matcher(self, known: Iterable[str]) -> "_Matcher":
+        keys: dict[str | None, Callable[[str], str]] = {
+            "exact": str,
+            "loose": loosen,
+            None: str.casefold,
+        }
+        return _Matcher(known, keys[self.match])
+
+    def _settle_markers(
+        self, cells: Labels, field: Field, declared: Sequence[str], markers: str
+    ) -> Labels:
+        named = {*declared, *map(normalise, self.recode.values())}
+        found = sorted(set(BUILT_IN_MARKERS).intersection(cells.labels) - named)
+        if not found:
+            return cells
+        if markers == "missing":
+            kept = [label for label in cells.labels if label not in found]
+            places = {label: at for at, label in enumerate(kept)}
+            return Labels(kept, cells.recoded([places.get(label, -1) for label in cells.labels]))
+        raise field.refuse_cells(
+            cells.codes == cells.labels.index(found[0]),
+            "may be a missing value or a real label",
+            {"missing": found},
+            {"missing": []},
+        )
+
+    def _on_levels(self, cells: Labels, field: Field, levels: list[str]) -> Labels:
+        places = {level: at for at, level in enumerate(levels)}
+        if strays := [label for label in cells.labels if label not in places]:
+            bad = cells.recoded([label not in places for label in cells.labels]) > 0
+            first = cells.labels[cells.codes[np.argmax(bad)]]
+            raise field.refuse_cells(
+                bad,
+                f"is not among the levels {listing(levels)}",
+                {"levels": [*filter(None, levels), *(stray[:200] for stray in strays[:20])]},
+                field.as_missing(first),
+            )
+        return Labels(levels, cells.recoded([places[label] for label in cells.labels]))
+
+
+class _Matcher:
+    """Finds the known label that a spelling stands for. Two that share a key match only exactly."""
+
+    def __init__(self, known: Iterable[str], key: Callable[[str], str]) -> None:
+        self._known = set(known)
+        self._key = key
+        keys = Counter(map(key, self._known))
+        self._by_key = {key(label): label for label in self._known if keys[key(label)] == 1}
+
+    def get(self, label: str) -> str:
+        return label if label in self._known else self._by_key.get(self._key(label), label)

@@ -1,0 +1,97 @@
+"""Numbers, and what instants share with them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from dissim_cli.arrays import Floats, Mask
+from dissim_cli.attributes.base import Attribute, Field, Profile, Scaling
+from dissim_cli.attributes.features import Numbers
+from dissim_cli.attributes.numbers import read_numbers
+from dissim_cli.attributes.scales import NumberScale, ScaleName, extremes, fit_scale
+from dissim_cli.attributes.statistics import number_profile
+from dissim_cli.text import to_yaml
+
+# Each transform, with the test for what it cannot take and the words for that.
+_TRANSFORMS: dict[str, tuple[np.ufunc, Callable[[Floats], Mask], str]] = {
+    "log": (np.log, lambda x: x <= 0, "has no logarithm"),
+    "log1p": (np.log1p, lambda x: x <= -1, "has no log1p"),
+    "sqrt": (np.sqrt, lambda x: x < 0, "has no square root"),
+}
+
+
+class Quantity(Attribute[Floats, NumberScale]):
+    scale_type = NumberScale
+
+    scale: ScaleName | None = None
+    transform: Literal["log", "log1p", "sqrt"] | None = None
+
+    def read(self, field: Field) -> Floats:
+        raise NotImplementedError
+
+    def bounds(self) -> Floats | None:
+        """The declared range, in the unit of the cells."""
+        raise NotImplementedError
+
+    @model_validator(mode="after")
+    def _usable_range(self) -> Self:
+        if (bounds := self.bounds()) is not None:
+            if not 0 < float(bounds[1]) - float(bounds[0]) < np.inf:
+                raise ValueError("`range` must be [low, high], with low below high")
+            if self.transform and _TRANSFORMS[self.transform][1](bounds).any():
+                raise ValueError(f"the low end of `range` {_TRANSFORMS[self.transform][2]}")
+        return self
+
+    def parse(self, field: Field) -> Floats:
+        values = self.read(field)
+        if (bounds := self.bounds()) is not None:
+            if (outside := (values < bounds[0]) | (values > bounds[1])).any():
+                complaint = f"is outside the declared range {to_yaml(self.declaration()['range'])}"
+                text = field.column.text_at(int(np.argmax(outside)))
+                raise field.refuse_cells(
+                    outside, complaint, "widen `range`", field.as_missing(text)
+                )
+        if self.transform:
+            _, cannot_take, complaint = _TRANSFORMS[self.transform]
+            if (bad := cannot_take(values)).any():
+                text = field.column.text_at(int(np.argmax(bad)))
+                gentler = [{"transform": "log1p"}] if (values[bad] == 0).all() else []
+                raise field.refuse_cells(bad, complaint, *gentler, field.as_missing(text))
+        return values
+
+    def fit(self, cells: Floats, field: Field, scaling: Scaling) -> NumberScale:
+        method, bounds = self.scale or scaling.default, self.bounds()
+        if bounds is None or not (scaling.gower or method == "range"):
+            return fit_scale(self.transformed(cells), field, method)
+        declared = fit_scale(self.transformed(bounds), field, "range")
+        low, high = extremes(self.transformed(cells))
+        return replace(declared, low=low, high=high)
+
+    def encode(self, cells: Floats, field: Field, scale: NumberScale) -> Numbers:
+        return scale.encode(self.transformed(cells), field)
+
+    def scale_profile(self, scale: NumberScale) -> Profile:
+        return {"scale": scale.method, "divisor": scale.spread, "transform": self.transform}
+
+    def transformed(self, values: Floats) -> Floats:
+        return _TRANSFORMS[self.transform][0](values) if self.transform else values
+
+
+class Numeric(Quantity):
+    """The gap between two numbers, over their scale."""
+
+    name = "numeric"
+
+    range: tuple[float, float] | None = None
+
+    def read(self, field: Field) -> Floats:
+        return read_numbers(field)
+
+    def bounds(self) -> Floats | None:
+        return None if self.range is None else np.array(self.range)
+
+    def profile(self, cells: Floats) -> Profile:
+        return number_profile(cells)

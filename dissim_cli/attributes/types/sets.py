@@ -1,0 +1,98 @@
+"""Cells that hold several labels: baskets, tags, bags of words."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pydantic
+
+from dissim_cli.arrays import Ints, Mask
+from dissim_cli.attributes.base import Field, Profile, Scaling
+from dissim_cli.attributes.features import Bags, Multisets, Sets
+from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, normalise
+from dissim_cli.attributes.statistics import number_profile
+from dissim_cli.options import Texts
+from dissim_cli.tables import arrow
+from dissim_cli.tables.table import Column
+
+_BRACKETED = r"(?s)\[.*\]|\{.*\}|"
+
+
+@dataclass(frozen=True)
+class Baskets:
+    items: Labels
+    rows: Ints
+    """The row of each item."""
+    seen: Mask
+
+
+class Set(Labelled[Baskets, KnownLabels]):
+    """The Jaccard distance between two sets. Two empty ones are skipped."""
+
+    name = "set"
+    scale_type = KnownLabels
+    counted: ClassVar[bool] = False
+
+    separator: Annotated[str, pydantic.Field(min_length=1)] = ","
+    absent: Texts = ()
+
+    def parse(self, field: Field) -> Baskets:
+        lists = field.column if field.column.kind == "list" else self._split(field)
+        items, lengths = lists.items()
+        texts, codes = items.distinct()
+        absences = [normalise(label) for label in self.absent]
+        labels = self.settle(Labels(texts, codes), [], [*absences, *(field.markers or ())])
+        filled = labels.codes >= 0
+        rows = np.repeat(np.arange(len(lengths)), np.maximum(lengths, 0))[filled]
+        labels = Labels(labels.labels, labels.codes[filled])
+        self.refuse_lookalikes(labels, field, rows=rows)
+        from_lists = lists is field.column
+        return Baskets(labels, rows, (lengths >= 0) | (from_lists and self.blank_is_absence))
+
+    def _split(self, field: Field) -> Column:
+        # Whole cells are read as labels only to learn which of them are gaps.
+        seen = self.read_labels(field, [normalise(label) for label in self.absent]).codes >= 0
+        rows = np.where(seen & ~field.column.blanks(), np.arange(len(seen)), len(seen))
+        texts = arrow.whole(pa.chunked_array([field.column.texts(), arrow.from_texts([""])]))
+        texts = texts.take(arrow.from_numpy(rows))
+        if arrow.matches(texts, _BRACKETED).all():  # as pandas and databases write lists
+            texts = pc.replace_substring_regex(pc.utf8_slice_codeunits(texts, 1, -1), "['\"]", "")
+        lists = pc.split_pattern(texts, self.separator)
+        lists = pc.if_else(arrow.from_numpy(seen), lists, pa.nulls(len(lists), lists.type))
+        return Column(field.table, field.column.header, lists)
+
+    def fit(self, cells: Baskets, field: Field, scaling: Scaling) -> KnownLabels:
+        return KnownLabels(cells.items.labels)
+
+    def encode(self, cells: Baskets, field: Field, scale: KnownLabels) -> Sets:
+        codes = self.codes_among(cells.items, field, scale.labels, cells.rows)
+        stride = int(codes.max(initial=0)) + 1
+        entries, counts = np.unique(cells.rows * stride + codes, return_counts=True)
+        starts = (entries // stride).searchsorted(np.arange(len(cells.seen) + 1))
+        times = counts.astype(np.float64) if self.counted else np.ones(len(entries))
+        return (Multisets if self.counted else Sets)(
+            name=field.name,
+            weight=self.weight,
+            seen=cells.seen,
+            absent=cells.seen & (np.diff(starts) == 0),
+            bags=Bags(starts, entries % stride, times),
+            states=len(scale.labels),
+        )
+
+    def profile(self, cells: Baskets) -> Profile:
+        rows, items = cells.rows, cells.items
+        if not self.counted:
+            once = np.unique(rows * len(items.labels) + items.codes, return_index=True)[1]
+            rows, items = rows[once], Labels(items.labels, items.codes[once])
+        sizes = np.where(cells.seen, np.bincount(rows, minlength=len(cells.seen)), np.nan)
+        size = number_profile(sizes)
+        return items.profile() | {"missing": size.pop("missing"), "size": size}
+
+
+class Multiset(Set):
+    """The Jaccard distance by counts. Two empty ones are skipped."""
+
+    name = "multiset"
+    counted = True
