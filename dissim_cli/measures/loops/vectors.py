@@ -1,0 +1,298 @@
+"""The loops for measures on rows of numbers."""
+
+import inspect
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from dissim_cli.arrays import Floats
+from dissim_cli.attributes.features import Feature, Numbers
+from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, where
+from dissim_cli.compiled.kernel import OPEN, Grid, Kernel, OutGrid, Panels, Vector
+from dissim_cli.compiled.patches import (
+    HEIGHT,
+    WIDTH,
+    across,
+    any_nan,
+    down,
+    lanewise,
+    padded,
+    patch_of,
+    store,
+    to_panels,
+)
+from dissim_cli.measures import vectors as records
+from dissim_cli.measures.loops import covariance
+from dissim_cli.measures.loops.tiles import Window
+from dissim_cli.measures.method import Finish, Method
+
+# The running sums are total, base, each row's total with itself, and the weight compared.
+step = finish = prepare = prepare_pair = OPEN
+
+
+def _fold(
+    left: Panels, left_own: Panels, right: Panels, right_own: Panels,
+    multipliers: Vector, weights: Vector, whole_weight: float,
+    top: int, start: int, height: int, width: int, out: OutGrid,
+) -> bool:  # fmt: skip
+    undefined, zero = False, patch_of(0.0)
+    for j in range(0, width, WIDTH):
+        for i in range(0, height, HEIGHT):
+            row, column = top + i, start + j
+            sums = zero, zero, down(left_own, row, 0), across(right_own, column, 0), zero
+            for k in range(len(weights)):
+                x, y = down(left, row, k), across(right, column, k)
+                sums = step(sums, x, y, multipliers[k], weights[k])
+            values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], whole_weight)
+            undefined |= any_nan(values)
+            store(out, i, j, values)
+    return undefined
+
+
+def _fold_each_pair(
+    left: Grid, right: Grid, weights: Vector, whole_weight: float, matrix: Grid, every_pair: bool,
+    top: int, start: int, height: int, width: int, out: OutGrid,
+) -> None:  # fmt: skip
+    """For pairs whose rows must be prepared together, or on just the cells that they share."""
+    count = len(weights)
+    x, y, w = np.empty(count), np.empty(count), np.empty(count)
+    columns = np.empty(count, np.int64)
+    for i in range(height):
+        for j in range(width):
+            if not (every_pair or math.isnan(out[i, j])):
+                continue
+            shared = 0
+            for k in range(count):
+                x[shared], y[shared] = left[top + i, k], right[start + j, k]
+                w[shared], columns[shared] = weights[k], k
+                shared += not math.isnan(x[shared] - y[shared])
+            if shared:
+                prepare(x[:shared], w)
+                prepare(y[:shared], w)
+                prepare_pair(x[:shared], y[:shared], w, columns, matrix)
+            sums = 0.0, 0.0, 0.0, 0.0, 0.0
+            for k in range(shared):
+                sums = step(sums, x[k], y[k], w[k], w[k])
+            out[i, j] = finish(sums[0], sums[1], sums[2], sums[3], sums[4], whole_weight)
+
+
+def _prepare_rows(rows: OutGrid, weights: Vector) -> None:
+    for i in range(len(rows)):
+        prepare(rows[i], weights)
+
+
+def _own_totals(rows: Grid, weights: Vector, out: OutGrid) -> None:
+    for i in range(len(rows)):
+        sums = 0.0, 0.0, 0.0, 0.0, 0.0
+        for k in range(len(weights)):
+            sums = step(sums, rows[i, k], rows[i, k], weights[k], weights[k])
+        out[0, i] = sums[0]
+
+
+def _unchanged(*arguments: Any) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class _Variant:
+    """What a kernel is specialised for. All variants round alike on the pairs that they share."""
+
+    formula: Finish
+    weighted: bool
+    masks_gaps: bool = False
+    counts_weight: bool = False
+    terms_only: bool = False
+
+    def step(self, sums: list[Value], x: Value, y: Value, multiplier: Value, weight: Value) -> Any:
+        measure = self.formula.measure
+        options = [self.formula.p] if "p" in measure.options else []
+
+        def add(total: Value, term: Value) -> Value:
+            term = term * multiplier if self.weighted else term
+            return maximum(term, total) if measure.largest else add_to(total, term)
+
+        total, base, own_x, own_y, compared = sums
+        total = add(total, measure.term(x, y, *options))
+        if measure.base:
+            base = add(base, measure.base(x, y))
+        if self.counts_weight:
+            own_x, own_y = (
+                add(own, measure.term(z, z, *options)) for own, z in ((own_x, x), (own_y, y))
+            )
+            compared += weight
+        updated = [total, base, own_x, own_y, compared]
+        if self.masks_gaps:
+            return [where(known(x, y), new, old) for new, old in zip(updated, sums, strict=True)]
+        return updated
+
+    def finish(
+        self, total: Value, base: Value, own_x: Value, own_y: Value, compared: Value, whole: Value
+    ) -> Value:
+        if self.terms_only:
+            return total
+        rescaled = total * (whole / compared) if self.counts_weight else total
+        value = self.formula(total=total, base=base, norms=sqrt(own_x * own_y), rescaled=rescaled)
+        return where(compared > 0, value, math.nan) if self.counts_weight else value
+
+
+@cache
+def _kernel(template: Any, variant: _Variant) -> Kernel:
+    parts = {"step": lanewise(variant.step), "finish": lanewise(variant.finish)}
+    if template in (_fold, _own_totals):
+        return Kernel(template, str(variant), **parts)
+    _allow_row_functions()
+    measure = variant.formula.measure
+    parts |= {name: getattr(measure, name) or _unchanged for name in ("prepare", "prepare_pair")}
+    return Kernel(template, str(variant), allocates=True, **parts)
+
+
+@cache
+def _allow_row_functions() -> None:
+    for function in (_unchanged, *vars(records).values()):
+        if inspect.isfunction(function) and function.__module__ in (__name__, records.__name__):
+            register_jitable(error_model="numpy")(function)
+
+
+class Comparer:
+    def __init__(self, method: Method, left: list[Feature], right: list[Feature]) -> None:
+        self._method = method
+        measure: Any = method.measure
+        degree = method.finish.p if measure.degree == "p" else measure.degree
+        self._weights = _per_column(left, [feature.weight for feature in left])
+        self._multipliers = self._weights
+        if degree:  # subtract raw values, and only then scale
+            self._multipliers = self._weights / _per_column(left, _spreads(left)) ** degree
+        tables = [_stack(table, raw=bool(degree)) for table in _distinct(left, right)]
+        if method.origin is not None:
+            tables = [(table - method.origin) * np.sqrt(self._weights)[:, None] for table in tables]
+            self._multipliers = np.ones_like(self._weights)
+        elif _has_norms(measure):
+            tables = list(map(_near_one, tables))
+
+        has_gaps = not all(f.seen.all() for table in _distinct(left, right) for f in table)
+        self._every_pair = measure.prepare_pair is not None and not measure.whitened
+        by_pair = measure.prepare is not None or measure.prepare_pair is not None
+        self._variant = _Variant(method.finish, weighted=bool((self._multipliers != 1).any()))
+        self._rows = None
+        if self._every_pair or (by_pair and has_gaps):
+            self._rows = [np.ascontiguousarray(table.T) for table in tables]
+        elif has_gaps:
+            self._variant = replace(self._variant, masks_gaps=True, counts_weight=True)
+        self._whole_weight = float(np.cumsum(self._weights)[-1])  # in the kernel's order
+        panels = [self._lay_out(table) for table in tables]
+        self._panels = (*panels[0], *panels[-1])
+
+    def _lay_out(self, columns: Floats) -> tuple[Floats, Floats]:
+        measure: Any = self._method.measure
+        own = np.zeros((1, columns.shape[1]))
+        if measure.whitened:
+            columns = _products(covariance.whitening(self._method.covariance), columns)
+        if measure.prepare:
+            rows, complete = np.array(columns.T, order="C"), ~np.isnan(columns).any(axis=0)
+            _kernel(_prepare_rows, self._variant)(rows, self._weights)
+            columns = np.where(complete, rows.T, np.nan)
+        if _has_norms(measure) and not self._variant.counts_weight:
+            _kernel(_own_totals, self._variant)(np.ascontiguousarray(columns.T), self._weights, own)
+        return to_panels(columns), to_panels(own)
+
+    def fill(self, window: Window, out: Floats) -> bool:
+        columns = self._multipliers, self._weights, self._whole_weight
+        undefined = self._every_pair or _kernel(_fold, self._variant)(
+            *self._panels, *columns, *window, out
+        )
+        if undefined and self._rows:
+            matrix = self._method.covariance
+            _kernel(_fold_each_pair, replace(self._variant, counts_weight=True))(
+                self._rows[0],
+                self._rows[-1],
+                self._weights,
+                self._whole_weight,
+                np.empty((0, 0)) if matrix is None else matrix,
+                self._every_pair,
+                *window,
+                out,
+            )
+            return bool(np.isnan(out[: window.height, : window.width]).any())
+        return bool(undefined)
+
+
+def _distinct(left: list[Feature], right: list[Feature]) -> list[list[Feature]]:
+    return [left] if right is left else [left, right]
+
+
+def _per_column(features: list[Feature], values: list[float]) -> Floats:
+    counts = [len(np.atleast_2d(feature.seen)) for feature in features]
+    return np.repeat(np.array(values, np.float64), counts)
+
+
+def _spreads(features: list[Any]) -> list[float]:
+    return [feature.spread or 1.0 for feature in features]
+
+
+def _stack(features: list[Any], raw: bool = False) -> Floats:
+    """Columns by rows."""
+    return np.vstack([_values(feature, raw) for feature in features])
+
+
+def _values(feature: Numbers, raw: bool) -> Floats:
+    unscaled = (feature.centre, feature.spread) == (0, 1)
+    return feature.values if unscaled or (raw and feature.spread) else feature.standardised()
+
+
+def _has_norms(measure: Any) -> bool:
+    return "norms" in inspect.signature(measure.similarity or measure.dissimilarity).parameters
+
+
+def _near_one(columns: Floats) -> Floats:
+    """Scale each row by a power of two, which is exact, so that its norm cannot overflow."""
+    largest = np.fmax(np.fmax.reduce(columns), -np.fmin.reduce(columns))
+    extreme = (largest > 1e50) | (largest < 1e-50)
+    return np.ldexp(columns, -np.frexp(largest)[1] * extreme) if extreme.any() else columns
+
+
+def _products(first: Floats, second: Floats) -> Floats:
+    """The matrix product of first's transpose and second. BLAS would round it by batch size."""
+    variant = _Variant(Method("cosine").finish, weighted=False, terms_only=True)
+    return _totals(variant, first, second)
+
+
+def _totals(variant: _Variant, first: Floats, second: Floats) -> Floats:
+    ones = np.ones(len(first))
+    panels = [to_panels(part) for table in (first, second) for part in (table, table[:1])]
+    window = Window(0, 0, first.shape[1], second.shape[1])
+    out = np.empty((padded(window.height), padded(window.width)))
+    _kernel(_fold, variant)(*panels, ones, ones, 1.0, *window, out)
+    return out[: window.height, : window.width]
+
+
+def fit(method: Method, reference: list[Feature]) -> Method:
+    if not getattr(method.measure, "whitened", False):
+        return method
+    columns = _stack(reference)
+    complete = columns[:, ~np.isnan(columns).any(axis=0)]
+    matrix = covariance.of_rows(complete, [feature.name for feature in reference])
+    return replace(method, covariance=matrix, origin=complete[:, :1].copy())
+
+
+def column_terms(method: Method, left: list[Feature], right: list[Feature]) -> list[dict[str, Any]]:
+    """What each column adds to `total` before its weight, once the pair's rows are prepared."""
+    measure: Any = method.measure
+    x, y = _stack(left)[:, 0], _stack(right)[:, 0]
+    shared = np.flatnonzero(~np.isnan(x - y))
+    x, y, weights = x[shared], y[shared], np.array([left[k].weight for k in shared])
+    terms = np.full(len(left), np.nan)
+    if len(shared):
+        with np.errstate(all="ignore"):
+            for row in (x, y):
+                (measure.prepare or _unchanged)(row, weights)
+            unit = np.sqrt(weights) if measure.whitened else 1.0
+            x, y = x * unit, y * unit
+            (measure.prepare_pair or _unchanged)(x, y, weights, shared, method.covariance)
+        variant = _Variant(method.finish, weighted=False, terms_only=True)
+        for k, first, second in zip(shared, x / unit, y, strict=True):
+            terms[k] = _totals(variant, np.array([[first]]), np.array([[second]]))[0, 0]
+    return [{"term": term} for term in terms.tolist()]
