@@ -1,0 +1,170 @@
+"""The schema, and how it is loaded."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, TypeAlias
+
+import pydantic
+
+from dissim_cli.attributes.base import Attribute
+from dissim_cli.attributes.scales import ScaleName
+from dissim_cli.attributes.types import attribute_types
+from dissim_cli.errors import InputError, Problem, Problems, refusal
+from dissim_cli.measures.catalogue import find_measure
+from dissim_cli.options import NonNegative, Options, Texts
+from dissim_cli.schema.checks import CHECKS, Check
+from dissim_cli.schema.document import Document, read_document
+from dissim_cli.schema.validation import validate
+from dissim_cli.tables.request import CsvOptions
+from dissim_cli.text import quote, suggestion, yaml_entry
+
+VERSION = 1
+IGNORE = "ignore"
+
+SchemaSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+Declared: TypeAlias = Attribute[Any, Any] | None
+"""None stands for `ignore`."""
+
+
+class MeasureOptions(Options):
+    name: str
+    p: Annotated[float, pydantic.Field(ge=0.1, le=50)] | None = None
+    nominal_weight: NonNegative | None = None
+    lambda_: NonNegative | None = pydantic.Field(None, alias="lambda")
+
+
+class Settings(Options):
+    """The top level of a schema. The blocks that hold `Any` are checked one by one."""
+
+    version: int = VERSION
+    id: str | None = None
+    measure: Any = "gower"
+    missing: Texts | None = None
+    scale: ScaleName | None = None
+    balance: bool = False
+    gaps: Literal["skip", "mismatch"] = "skip"
+    other_columns: Literal["note", "error"] = "note"
+    csv: Any = None
+    columns: dict[str, Any]
+    checks: list[Any] = pydantic.Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Schema:
+    document: Document
+    settings: Settings
+    measure: str
+    measure_options: dict[str, float]
+    csv: CsvOptions
+    columns: dict[str, Declared]
+    checks: list[Check]
+    also_read: tuple[str, ...] = ()
+    """Columns that a command needs even where the schema leaves them out."""
+
+    def with_measure(self, name: str | None) -> "Schema":
+        """The schema's options stay only if it is the same measure."""
+        if name is None or (measure := find_measure(name).name) == self.measure:
+            return self
+        return replace(self, measure=measure, measure_options={})
+
+    @property
+    def names_its_measure(self) -> bool:
+        return "measure" in self.settings.model_fields_set
+
+
+def load_schema(source: SchemaSource) -> Schema:
+    return schema_from(read_document(source))
+
+
+def schema_from(document: Document) -> Schema:
+    root = document.root
+    if not isinstance(root, dict):
+        raise refusal(
+            "a schema is a mapping with the key `columns`.",
+            "`dissim init DATA` drafts one",
+            where=document.where(),
+        )
+    if (version := root.get("version", "1")) not in ("1", "1.0"):
+        message = f"the schema has version {quote(str(version))}, and this dissim reads {VERSION}."
+        raise refusal(message, "upgrade dissim", where=document.where("version"))
+    problems = Problems()
+    columns: dict[str, Declared] = {}
+    checks = []
+    # A key with nothing after it, as is left when its lines are commented out, says nothing.
+    root = {key: value for key, value in root.items() if value != "" or key not in _BLOCKS}
+    with problems.gather():
+        settings = validate(Settings, root, document, (), "the schema")
+    with problems.gather():
+        csv = validate(CsvOptions, root.get("csv", {}), document, ("csv",), "`csv`")
+    with problems.gather():
+        measure, options = _measure(root.get("measure", "gower"), document)
+    for name, entry in root["columns"].items() if isinstance(root.get("columns"), dict) else ():
+        with problems.gather():
+            columns[name] = _attribute(name, entry, document)
+    for at, entry in enumerate(root["checks"] if isinstance(root.get("checks"), list) else ()):
+        with problems.gather():
+            checks.append(_check(at, entry, document))
+    problems.raise_any()
+    return Schema(document, settings, measure, options, csv, columns, checks)
+
+
+_BLOCKS = ("csv", "checks", "columns")
+
+
+def _measure(entry: Any, document: Document) -> tuple[str, dict[str, float]]:
+    block = {"name": entry} if isinstance(entry, str) else entry
+    given = validate(MeasureOptions, block, document, ("measure",), "`measure`")
+    try:
+        measure = find_measure(given.name)
+    except InputError as error:
+        raise InputError(replace(error.problems[0], where=document.where("measure"))) from None
+    options = given.model_dump(by_alias=True, exclude_none=True, exclude={"name"})
+    for key in options.keys() - measure.options.keys():
+        takes = ", ".join(measure.options) or "none"
+        message = f"{measure.name} has no option `{key}`; it takes {takes}."
+        raise refusal(message, where=document.where("measure", key))
+    return measure.name, options
+
+
+def _attribute(name: str, entry: Any, document: Document) -> Declared:
+    block = dict(entry) if isinstance(entry, dict) else {"type": entry}
+    kind, types = block.pop("type", ""), attribute_types()
+    if kind == IGNORE:
+        return None
+    if not isinstance(kind, str) or kind not in types:
+        known = [*sorted(types), IGNORE]
+        found = "has no type." if not kind else f"has the unknown type {quote(str(kind))}."
+        raise InputError(
+            Problem(
+                f"the column {quote(name)} {found}{suggestion(str(kind), known)} "
+                f"The types are {', '.join(known)}.",
+                document.where("columns", name, "type"),
+                () if kind else (yaml_entry(name, {"type": "nominal", **block}),),
+            )
+        )
+    what = f"the {kind} column {quote(name)}"
+    attribute = validate(types[kind], block, document, ("columns", name), what)
+    if (
+        not isinstance(attribute.weight, str)
+        and attribute.weight
+        and not 1e-100 < attribute.weight < 1e100
+    ):
+        message = f"`weight` in {what} must be 0, or between 1e-100 and 1e100."
+        raise refusal(message, where=document.where("columns", name, "weight"))
+    return attribute
+
+
+def _check(at: int, entry: Any, document: Document) -> Check:
+    where = document.where("checks", at)
+    if isinstance(entry, str):
+        entry = {entry: {}}
+    if not isinstance(entry, dict) or len(entry) != 1:
+        raise refusal("a check is one name with its options.", "- leaks: {max: 0}", where=where)
+    ((kind, options),) = entry.items()
+    if kind not in CHECKS:
+        near, known = suggestion(kind, CHECKS), ", ".join(CHECKS)
+        raise refusal(
+            f"there is no check {quote(kind)}.{near} The checks are {known}.", where=where
+        )
+    return validate(CHECKS[kind], options or {}, document, ("checks", at, kind), f"`{kind}`")
