@@ -1,0 +1,114 @@
+"""Gathering tiles into the rows of a layout, for a file or for an array in memory."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.arrays import Array, Floats
+from dissim_cli.compiled.kernel import Grid, Kernel, OutVector
+from dissim_cli.engine.grid import Region, bands, blocks
+from dissim_cli.engine.passes import Consumer, Engine, Tile
+from dissim_cli.measures.comparison import Comparison
+
+_MIRROR_FROM_COLUMNS = 48  # below this, computing a pair again is faster than transposing it
+
+
+def condensed_start(row: int, rows: int) -> int:
+    return row * (2 * rows - row - 1) // 2
+
+
+@Kernel
+def _condense(
+    tile: Grid,
+    top: int,
+    start: int,
+    height: int,
+    width: int,
+    rows: int,
+    offset: int,
+    out: OutVector,
+) -> None:
+    for i in range(height):
+        row = top + i
+        first = max(row + 1 - start, 0)
+        at = row * (2 * rows - row - 1) // 2 - offset + start - row - 1
+        for j in range(first, width):
+            out[np.uint64(at + j)] = tile[i, np.uint64(j)]
+
+
+@dataclass
+class Filler:
+    """Copies tiles into `out`: a block whose corner is `origin`, or condensed rows from there."""
+
+    out: Floats
+    size: int
+    origin: tuple[int, int] = (0, 0)
+    mirrors: bool = False
+
+    def add(self, tile: Tile) -> None:
+        (top, left), rows, columns = self.origin, tile.rows, tile.columns
+        if self.out.ndim == 1:
+            window = rows.start, columns.start, len(rows), len(columns)
+            _condense(tile.padded, *window, self.size, condensed_start(top, self.size), self.out)
+            return
+        down, across = (
+            slice(rows.start - top, rows.stop - top),
+            slice(columns.start - left, columns.stop - left),
+        )
+        self.out[down, across] = tile.values
+        if self.mirrors:
+            self.out[across, down] = tile.values.T
+
+    def finish(self) -> None:
+        pass
+
+
+class Band:
+    """A region's values, which `then` takes while still on the worker.
+
+    Those of an upper region of whole rows are condensed.
+    """
+
+    def __init__(self, size: int, then: Callable[[Region, Floats], Any], region: Region) -> None:
+        rows = region.rows
+        shape: tuple[int, ...] = (len(rows), len(region.columns))
+        if region.upper:
+            shape = (condensed_start(rows.stop, size) - condensed_start(rows.start, size),)
+        self._filler = Filler(np.empty(shape), size, (rows.start, region.columns.start))
+        self.add = self._filler.add
+        self.finish = partial(then, region, self._filler.out)
+
+
+class _InPlace:
+    def __init__(self, filler: Filler) -> None:
+        self.start = lambda region: filler
+
+    def collect(self, result: None) -> None:
+        pass
+
+
+def matrix_bytes(comparison: Comparison, condensed: bool) -> int:
+    return 8 * (comparison.pair_count if condensed else math.prod(comparison.shape))
+
+
+def in_memory(
+    comparison: Comparison,
+    engine: Engine,
+    condensed: bool = False,
+    before: tuple[Consumer, ...] = (),
+) -> Array:
+    """The whole matrix, which the engine's threads write straight into."""
+    out = np.empty(comparison.pair_count if condensed else comparison.shape)
+    mirrors = (
+        not condensed and comparison.mirrored and comparison.column_count >= _MIRROR_FROM_COLUMNS
+    )
+    cut = bands if condensed else blocks
+    grid = cut(comparison, condensed or mirrors, engine.executor.task_pairs)
+    engine.run(
+        comparison, grid, [*before, _InPlace(Filler(out, comparison.shape[0], mirrors=mirrors))]
+    )
+    return out

@@ -1,0 +1,161 @@
+"""Each row's nearest rows, kept as the tiles go by."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dissim_cli.arrays import Floats, Ints
+from dissim_cli.compiled.kernel import Grid, Kernel, OutGrid, OutIndexGrid
+from dissim_cli.compiled.patches import WIDTH, any_within, strip
+from dissim_cli.engine.grid import Region
+from dissim_cli.engine.passes import Engine, Tile
+from dissim_cli.measures.comparison import TILE_ROWS, Comparison
+
+SLACK = 1e-12  # a threshold includes its bound, though 0.1 + 0.2 exceeds 0.3
+_NOBODY = 2**62
+
+
+def inclusive(bound: float) -> float:
+    return bound + abs(bound) * SLACK
+
+
+class Found(NamedTuple):
+    """Neighbours by row, each row's from the nearest. Among equals the earlier comes first."""
+
+    rows: Ints
+    neighbors: Ints
+    values: Floats
+
+
+_NOTHING = Found(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
+
+@dataclass(frozen=True)
+class Search:
+    k: int | None
+    """None finds every row within the bound."""
+    within: float | None = None
+    spans: Ints | None = None
+    """For each row, the first column to search and the one after the last."""
+    coverage: Comparison | None = None
+    least_coverage: float = 0.0
+
+    def task_pairs(self, comparison: Comparison, engine: Engine) -> int:
+        """Fewer where every pair might be kept, and enough for a full tile where few are."""
+        columns = comparison.shape[1]
+        if self.k is None or self.k * TILE_ROWS > 2**20:
+            return 2**20
+        return min(max(engine.executor.task_pairs, TILE_ROWS * columns), 2**20 * columns // self.k)
+
+
+class _Part:
+    def __init__(self, search: Search, same: bool, sign: float, region: Region) -> None:
+        self._search, self._same, self._sign, self._region = search, same, sign, region
+        self._bound = math.inf if search.within is None else inclusive(sign * search.within)
+        k = min(search.k or 0, max(len(region.columns), 1))
+        # Each row has a heap of its k best so far, with the worst on top.
+        self._values = np.full((len(region.rows), k), self._bound)
+        self._columns = np.full((len(region.rows), k), _NOBODY)
+        self._found: list[Found] = []
+
+    def add(self, tile: Tile) -> None:
+        values = self._candidates(tile)
+        height, width = len(tile.rows), len(tile.columns)
+        diagonal = tile.rows.start - tile.columns.start if self._same else -height
+        if self._search.k:
+            first = tile.rows.start - self._region.rows.start
+            heaps = self._values[first:], self._columns[first:]
+            _keep_best(values, height, width, diagonal, tile.columns.start, *heaps)
+            return
+        rows, columns = np.divmod(np.flatnonzero(values[:height] <= self._bound), values.shape[1])
+        wanted = (columns < width) & (columns != rows + diagonal)
+        rows, columns = rows[wanted], columns[wanted]
+        self._found.append(
+            Found(rows + tile.rows.start, columns + tile.columns.start, values[rows, columns])
+        )
+
+    def _candidates(self, tile: Tile) -> Floats:
+        """The tile with lower meaning nearer, and NaN for the pairs that are ruled out."""
+        search = self._search
+        if self._sign > 0 and search.spans is None and search.coverage is None:
+            return tile.padded
+        padded = tile.padded * self._sign
+        values = padded[: len(tile.rows), : len(tile.columns)]
+        if search.spans is not None:
+            firsts, stops = search.spans[:, tile.rows.start : tile.rows.stop, None]
+            if firsts.max() > tile.columns.start or stops.min() < tile.columns.stop:
+                columns = np.arange(tile.columns.start, tile.columns.stop)
+                values[(columns < firsts) | (columns >= stops)] = np.nan
+        if search.coverage is not None:
+            covered = search.coverage.tile(tile.rows, tile.columns, "coverage")[0]
+            enough = covered[: len(tile.rows), : len(tile.columns)] >= -inclusive(
+                -search.least_coverage
+            )
+            values[~enough] = np.nan
+        return padded
+
+    def finish(self) -> Found:
+        if self._search.k:
+            order = np.lexsort((self._columns, self._values))
+            columns = np.take_along_axis(self._columns, order, axis=1)
+            real = columns != _NOBODY
+            rows = np.nonzero(real)[0] + self._region.rows.start
+            values = np.take_along_axis(self._values, order, axis=1)[real]
+            return Found(rows, columns[real], values * self._sign)
+        rows, columns, values = join(self._found)
+        order = np.lexsort((values, rows))  # stable, and a row's columns came in order
+        return Found(rows[order], columns[order], values[order] * self._sign)
+
+
+@Kernel
+def _keep_best(
+    tile: Grid, height: int, width: int, diagonal: int, start: int,
+    values: OutGrid, columns: OutIndexGrid,
+) -> None:  # fmt: skip
+    k = values.shape[1]
+    for i in range(height):
+        for first in range(0, width, WIDTH):
+            if not any_within(strip(tile, i, first), values[i, 0]):
+                continue
+            for j in range(first, min(first + WIDTH, width)):
+                value, worst = tile[i, j], values[i, 0]
+                # Columns come in order, so an equal value displaces only a vacancy.
+                better = value < worst or (value == worst and columns[i, 0] == _NOBODY)
+                if not better or j == i + diagonal:
+                    continue
+                at = 0
+                while 2 * at + 1 < k:
+                    child = 2 * at + 1
+                    if child + 1 < k and (
+                        values[i, child + 1] > values[i, child]
+                        or (
+                            values[i, child + 1] == values[i, child]
+                            and columns[i, child + 1] > columns[i, child]
+                        )
+                    ):
+                        child += 1
+                    if values[i, child] < value or (
+                        values[i, child] == value and columns[i, child] != _NOBODY
+                    ):
+                        break
+                    values[i, at], columns[i, at] = values[i, child], columns[i, child]
+                    at = child
+                values[i, at], columns[i, at] = value, start + j
+
+
+class Nearest:
+    """A consumer. It needs whole rows, and passes on each band's neighbours as they are found."""
+
+    def __init__(
+        self, comparison: Comparison, search: Search, take: Callable[[Found], None]
+    ) -> None:
+        self.start = partial(_Part, search, comparison.same, comparison.method.sign)
+        self.collect = take
+
+
+def join(batches: list[Found]) -> Found:
+    return Found(*map(np.concatenate, zip(_NOTHING, *batches, strict=True)))

@@ -1,0 +1,42 @@
+"""Neighbours as a sparse graph, which `scipy.sparse.load_npz` reads and scikit-learn takes as
+`precomputed`: CSR, each row sorted by distance, with zeros kept."""
+
+import zipfile
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib.format import write_array
+
+from dissim_cli.engine.nearest import Found
+from dissim_cli.errors import refusal
+from dissim_cli.measures.comparison import Comparison
+
+
+def require_graph(comparison: Comparison) -> None:
+    measure = comparison.method.measure
+    if comparison.same and not measure.zero_diagonal:
+        message = f"a graph puts each row at 0 from itself, and {measure.name} does not."
+        raise refusal(message, "-o OUT.csv")
+
+
+def write_graph(file: BinaryIO, found: Found, comparison: Comparison) -> None:
+    count = comparison.shape[0]
+    starts = found.rows.searchsorted(np.arange(count + 1))
+    columns, values = found.neighbors, found.values
+    if comparison.same:  # scikit-learn expects a row to be its own first neighbour
+        columns = np.insert(columns, starts[:-1], np.arange(count))
+        values = np.insert(values, starts[:-1], 0)
+        starts += np.arange(count + 1)
+    index = np.int32 if max(len(values), *comparison.shape) < 2**31 else np.int64
+    arrays = {
+        "format": np.array(b"csr"),
+        "shape": np.array(comparison.shape),
+        "data": values,
+        "indices": columns.astype(index),
+        "indptr": starts.astype(index),
+    }
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            # A ZipInfo has a fixed date, so that a repeat run gives the same bytes.
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
+                write_array(entry, array, allow_pickle=False)
