@@ -1,0 +1,3 @@
+from dissim_cli.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Findings from the pairs: checks, clusters, maps, the report and the delta-machine."""

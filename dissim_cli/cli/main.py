@@ -1,0 +1,53 @@
+"""The `dissim` command."""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from dissim_cli.cli.compute import compute
+from dissim_cli.cli.describe import describe
+from dissim_cli.cli.explain import explain
+from dissim_cli.cli.measures import measures
+from dissim_cli.cli.neighbors import neighbors
+from dissim_cli.version import __version__
+
+app = typer.Typer(
+    name="dissim",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit codes: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine or a bug.",
+)
+for command in (describe, compute, neighbors, explain, measures):
+    app.command(no_args_is_help=command is not measures)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dissim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def dissim(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """How unlike are the rows of a table? Start with `dissim init DATA`, then `dissim compute`."""
+
+
+def main() -> None:
+    # Collecting garbage while the libraries load, and again at exit, is a fifth of a small run.
+    gc.set_threshold(500_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="dissim")
+    finally:
+        gc.freeze()

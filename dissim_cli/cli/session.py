@@ -1,0 +1,139 @@
+"""What surrounds every command: notes, progress, errors and the exit code."""
+
+import logging
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
+
+import typer
+
+from dissim_cli.errors import DissimError, MachineError, Notes, Problem
+from dissim_cli.text import printable
+
+if TYPE_CHECKING:
+    from dissim_cli.engine.passes import Engine
+
+_MOST_PROBLEMS = 100
+_PATIENCE_SECONDS = 0.5  # shorter work shows no progress bar
+_COLOURS = {"note": "yellow", "error": "red"}
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def say(kind: str, text: str) -> None:
+    plain = not is_terminal(sys.stderr) or os.environ.get("NO_COLOR")
+    label = f"{kind}:" if plain else typer.style(f"{kind}:", fg=_COLOURS[kind], bold=True)
+    print(label, "\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+class Session:
+    def __init__(self, quiet: bool, resources: ExitStack) -> None:
+        self.quiet = quiet
+        self.notes = Notes(None if quiet else lambda line: say("note", line))
+        self._resources = resources
+
+    def engine(self, threads: int | None, scheduler: str | None = None) -> "Engine":
+        from dissim_cli.engine.passes import Engine, Threads, no_progress
+
+        progress = _progress if is_terminal(sys.stderr) and not self.quiet else no_progress
+        if scheduler is None:
+            return Engine(Threads(threads), progress)
+        from dissim_cli.engine.cluster import connect
+
+        return Engine(self._resources.enter_context(connect(scheduler)), progress)
+
+
+@contextmanager
+def session(quiet: bool = False, debug: bool = False) -> Iterator[Session]:
+    """Turns whatever goes wrong into a message and an exit code, after outputs are cleared up."""
+    logger, handler = logging.getLogger("dissim"), _Waiting()
+    if not quiet:
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    try:
+        with ExitStack() as resources:
+            yield Session(quiet, resources)
+            sys.stdout.flush()
+    except typer.Exit:
+        raise
+    except KeyboardInterrupt:
+        say("error", "interrupted; earlier outputs are as they were.")
+        raise typer.Exit(128 + signal.SIGINT) from None
+    except BrokenPipeError:  # as after `| head`
+        _abandon_standard_output()
+        raise typer.Exit(141) from None
+    except Exception as error:
+        if debug:
+            traceback.print_exc()
+        known = _as_known(error)
+        for problem in known.problems[:_MOST_PROBLEMS]:
+            say("error", str(problem))
+        if (more := len(known.problems) - _MOST_PROBLEMS) > 0:
+            say("error", f"and {more:,} more.")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _abandon_standard_output()
+        raise typer.Exit(known.exit_code) from None
+    finally:
+        logger.removeHandler(handler)
+
+
+def _abandon_standard_output() -> None:
+    """Or Python would try to flush it again on the way out, and change the exit code."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _as_known(error: Exception) -> DissimError:
+    if isinstance(error, DissimError):
+        return error
+    if isinstance(error, MemoryError):
+        return MachineError("the machine ran out of memory.")
+    if isinstance(error, OSError):
+        return MachineError(Problem(f"{error.strerror or error}.", str(error.filename or "")))
+    message = f"this is a bug in dissim: {type(error).__name__}: {error}"
+    return MachineError(Problem(message, fixes=("run again with --debug, and report the output",)))
+
+
+class _Waiting(logging.Handler):
+    """Says once why a first run waits. It is no note: repeat runs must give the same notes."""
+
+    said = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.said:
+            print(f"{record.getMessage()}...", file=sys.stderr, flush=True)
+        self.said = True
+
+
+@contextmanager
+def _progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    started, done = time.monotonic(), 0
+    bar: Any = None
+
+    def advance(amount: int) -> None:
+        nonlocal bar, done
+        done += amount
+        elapsed = time.monotonic() - started
+        if bar is None and elapsed > _PATIENCE_SECONDS and done < 0.8 * total:
+            from dissim_cli.cli.terminal import progress_bar
+
+            bar = progress_bar(label, total)
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.stop()

@@ -1,0 +1,121 @@
+"""The main job: the matrix and its summary, to files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.engine.grid import blocks
+from dissim_cli.engine.pairs import Pairs
+from dissim_cli.engine.passes import Consumer, Engine, Regions
+from dissim_cli.engine.undefined import Policy
+from dissim_cli.errors import Notes, refusal
+from dissim_cli.jobs.job import Inputs, Job, prepare
+from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.output.documents import to_json
+from dissim_cli.output.formats import matrix_writer
+from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Shape, require_layout
+from dissim_cli.output.staging import Staging, beside, is_stream, require_room
+from dissim_cli.text import size
+
+UNDEFINED_FIXES = ("--undefined 1   (or another value to stand in)", "mend or drop those rows")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    matrix: Path | None
+    summary: Path | None = None
+    """By default it goes beside the matrix."""
+    no_summary: bool = False
+    format: str | None = None
+    layout: str | None = None
+    dtype: str = "float64"
+    digits: int | None = None
+    raw_labels: bool = False
+    undefined: Policy = "nan"
+
+    def summary_path(self) -> Path | None:
+        if self.no_summary and self.summary:
+            raise refusal("--summary and --no-summary exclude each other.")
+        if self.matrix is None and self.summary is None:
+            raise refusal("there is nothing to write.", "-o matrix.csv", "--summary summary.json")
+        if self.summary or self.no_summary or self.matrix is None or is_stream(self.matrix):
+            return self.summary
+        return beside(self.matrix, ".summary.json")
+
+
+@dataclass(frozen=True)
+class Computed:
+    job: Job
+    layout: str | None
+    summary: dict[str, Any] | None
+    summary_path: Path | None
+
+
+def compute(inputs: Inputs, outputs: Outputs, engine: Engine, notes: Notes) -> Computed:
+    summary_path = outputs.summary_path()
+    writer_type = matrix_writer(outputs.matrix, outputs.format) if outputs.matrix else None
+    for path in (outputs.matrix, summary_path):  # before the work of reading
+        if path and not is_stream(path):
+            Staging(inputs.sources).claim(path)
+    job = prepare(inputs, notes)
+    comparison = job.comparison
+    undefined = Undefined(job, outputs.undefined, *UNDEFINED_FIXES)
+    summarising = Summarising(job, undefined) if summary_path else None
+    consumers: list[Consumer] = list(summarising.consumers) if summarising else [undefined]
+
+    with Staging(inputs.sources) as staging:
+        writer = None
+        regions: Regions = blocks(comparison, comparison.mirrored, engine.executor.task_pairs)
+        if writer_type and outputs.matrix:
+            writer = writer_type(
+                _describe_output(job, outputs, outputs.matrix, writer_type), staging
+            )
+            regions = writer.regions(_require_room(writer), engine.executor.task_pairs)
+        summary_file = staging.open(summary_path) if summary_path else None
+        if writer:
+            writer.write(engine, regions, consumers)
+        else:
+            engine.run(comparison, regions, consumers)
+        undefined.note(writer.remark_on_undefined() if writer else None)
+        summary = summarising.document(engine) if summarising else None
+        if summary_file:
+            summary_file.write(to_json(summary))
+    return Computed(job, writer.output.shape.layout if writer else None, summary, summary_path)
+
+
+def _describe_output(
+    job: Job, outputs: Outputs, path: Path, writer: type[MatrixWriter]
+) -> MatrixOutput:
+    comparison = job.comparison
+    possible = [layout for layout in writer.layouts if comparison.same or layout != "condensed"]
+    layout = outputs.layout or possible[0]
+    if layout not in writer.layouts:
+        fixes = [f"--layout {layout}" for layout in possible]
+        raise refusal(f"this format has no {layout} layout.", *fixes, "-o OUT.csv", where=str(path))
+    require_layout(layout, comparison)
+    shape = Shape(layout, Pairs.of(comparison), comparison.shape[1], outputs.dtype, outputs.digits)
+    provenance = job.provenance()
+    return MatrixOutput(
+        path, comparison, shape, *job.ids, outputs.raw_labels, provenance, job.notes
+    )
+
+
+def _require_room(writer: MatrixWriter) -> float:
+    """Refuse an output that cannot fit the disk. Returns the room that one value takes."""
+    output, comparison = writer.output, writer.output.comparison
+    rows, columns = (
+        range(min(count, most)) for count, most in zip(comparison.shape, (8, 512), strict=True)
+    )
+    sample = np.array(comparison.tile(rows, columns)[0][: len(rows), : len(columns)]).ravel()
+    value_bytes = writer.value_bytes(output.shape.rounded(sample))
+    least = f"--dtype float32 -o OUT.npy{' --layout condensed' * comparison.mirrored}"
+    require_room(
+        output.path,
+        value_bytes * output.value_count - writer.bytes_written(),
+        f"{least}   ({size(4 * comparison.pair_count)})",
+        "--summary FILE with no -o, for the statistics alone",
+        "`dissim neighbors`, for each row's nearest rows",
+    )
+    return value_bytes

@@ -1,0 +1,179 @@
+"""A table read by a schema: its IDs, and each attribute's parsed cells."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dissim_cli.attributes.base import Field, Profile
+from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.schema.binding import Binding, Headers, bind, request_for
+from dissim_cli.schema.model import Schema
+from dissim_cli.tables import arrow
+from dissim_cli.tables.opening import TableSource, open_table
+from dissim_cli.tables.table import Column, Table
+from dissim_cli.text import fold, listing, plural, quote, suggestion
+
+_MOST_NAMED = 50
+
+
+@dataclass
+class Dataset:
+    table: Table
+    fields: dict[str, Field]
+    cells: dict[str, Any]
+    id_cells: Any | None
+    remarks: "Remarks"
+
+    @property
+    def rows(self) -> int:
+        return self.table.rows
+
+    @cached_property
+    def ids(self) -> Any:
+        """An Arrow array of text."""
+        if self.id_cells is not None:
+            return self.id_cells
+        return arrow.from_numpy(np.arange(1, self.rows + 1)).cast(pa.large_string())
+
+    def id_of(self, row: int) -> str:
+        return str(row + 1) if self.id_cells is None else str(self.id_cells[row].as_py())
+
+    def ids_at(self, rows: Any) -> Any:
+        if self.id_cells is None and len(rows) < self.rows:
+            return arrow.from_numpy(arrow.to_numpy(rows, np.int64) + 1).cast(pa.large_string())
+        return self.ids.take(rows)
+
+    def attribute_named(self, name: str, asked_by: str) -> str:
+        """The schema's spelling of a name."""
+        found = [known for known in self.fields if known == name] or [
+            known for known in self.fields if fold(known) == fold(name)
+        ]
+        if not found:
+            near = suggestion(name, self.fields)
+            raise refusal(
+                f"{asked_by} names {quote(name)}, which is no attribute in the schema.{near}"
+            )
+        return found[0]
+
+    def column(self, name: str, asked_by: str) -> Column:
+        """Any column of the table, declared or not."""
+        return self.table.columns([Headers(self.table).require(name, asked_by)])[0]
+
+    def provenance(self) -> dict[str, Any]:
+        # The name alone, so that the same job gives the same bytes from any folder.
+        return {"file": Path(self.table.name).name, "sha256": self.table.sha256, "rows": self.rows}
+
+    def profiles(self) -> dict[str, Profile]:
+        return {
+            name: {"type": field.attribute.name, "weight": field.attribute.weight}
+            | field.attribute.profile(self.cells[name])
+            for name, field in self.fields.items()
+        }
+
+
+class Remarks:
+    """Turns remarks on a table's columns into notes, one for all the columns that share it."""
+
+    def __init__(self, table: Table, notes: Notes) -> None:
+        self._table, self._notes = table, notes
+        self._columns: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, column: str, remark: str) -> None:
+        self._columns[remark].append(column)
+
+    def note(self, remark: str) -> None:
+        self._notes.add(f"{Path(self._table.where()).name}: {remark}")
+
+    @contextmanager
+    def gathered(self) -> Iterator[None]:
+        yield
+        for remark, columns in self._columns.items():
+            self.note(f"column{'s' * (len(columns) > 1)} {listing(columns, _MOST_NAMED)}: {remark}")
+        self._columns.clear()
+
+
+def read_dataset(
+    source: TableSource, schema: Schema, notes: Notes, beside_reference: bool = False
+) -> Dataset:
+    table = open_table(source, request_for(schema))
+    binding = bind(schema, table, beside_reference)
+    remarks = Remarks(table, notes)
+    for remark in table.remarks:
+        remarks.note(remark)
+    if binding.undeclared:
+        names = listing(binding.undeclared, _MOST_NAMED)
+        remarks.note(f"left out {plural(len(binding.undeclared), 'undeclared column')}: {names}")
+
+    wanted = {at for _, positions in binding.attributes.values() for at in positions}
+    positions = sorted(wanted if binding.id_position is None else wanted | {binding.id_position})
+    columns = dict(zip(positions, table.columns(positions), strict=True))
+    dataset, problems = Dataset(table, {}, {}, None, remarks), Problems()
+    with problems.gather():
+        _refuse_doubtful_blank_rows(table, binding, schema)
+    if binding.id_position is not None:
+        with problems.gather():
+            dataset.id_cells = _read_ids(columns[binding.id_position])
+    for name, (attribute, sources) in binding.attributes.items():
+        markers = schema.settings.missing if attribute.missing is None else attribute.missing
+        own = [columns[at] for at in sources]
+        field = Field(name, attribute, own, markers, schema.csv.decimal, remarks.add, {})
+        dataset.fields[name] = field
+        with problems.gather():
+            dataset.cells[name] = attribute.parse(field)
+    problems.raise_any()
+    return dataset
+
+
+def as_presence(schema: Schema) -> Schema:
+    """The schema with its numeric columns read as present above 0."""
+    from dissim_cli.attributes.types.binary import AsymmetricBinary
+    from dissim_cli.attributes.types.numeric import Numeric
+
+    columns = {
+        name: AsymmetricBinary(above=0, weight=entry.weight, missing=entry.missing)
+        if isinstance(entry, Numeric)
+        else entry
+        for name, entry in schema.columns.items()
+    }
+    if columns == schema.columns:
+        raise refusal("--presence reads numeric columns as present or absent, and there are none.")
+    return replace(schema, columns=columns)
+
+
+def _refuse_doubtful_blank_rows(table: Table, binding: Binding, schema: Schema) -> None:
+    ticked = [name for name, (entry, _) in binding.attributes.items() if entry.blank_is_absence]
+    if ticked and table.blank_lines and schema.csv.blank_rows is None:
+        raise refusal(
+            f"this row is blank. As a blank in {quote(ticked[0])} means absence, it may be a row "
+            "with nothing ticked, or no row at all.",
+            "csv: {blank_rows: keep}",
+            "csv: {blank_rows: skip}",
+            where=f"{table.where()}, {table.line_word} {table.blank_lines[0]}",
+        )
+
+
+def _read_ids(column: Column) -> Any:
+    table = column.table
+    fix = "mend the ID, or number the rows by declaring this column `ignore` with no `id`"
+    if (blanks := column.blanks()).any():
+        raise refusal(
+            "the ID is empty.", fix, where=table.where(int(blanks.argmax()), column.header)
+        )
+    ids = column.texts()
+    codes = arrow.to_numpy(ids.dictionary_encode().indices, np.int32)
+    if (repeats := codes != np.arange(len(codes))).any():  # codes go by first appearance
+        row = int(repeats.argmax())
+        raise refusal(
+            f"the ID {quote(ids[row].as_py())} is repeated; it is also on "
+            f"{table.line_of(int(codes[row]))}.",
+            fix,
+            where=table.where(row, column.header),
+        )
+    return ids

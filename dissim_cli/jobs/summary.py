@@ -1,0 +1,132 @@
+"""The summary of a matrix, as its JSON document."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.arrays import Floats
+from dissim_cli.attributes.statistics import mean_and_deviation, quantile
+from dissim_cli.engine.passes import Consumer, Engine
+from dissim_cli.engine.quantiles import distribution
+from dissim_cli.engine.summary import Summary
+from dissim_cli.engine.undefined import Pair, Policy, UndefinedPairs
+from dissim_cli.errors import InputError, refusal
+from dissim_cli.jobs.job import Job
+from dissim_cli.text import number, plural, quote
+
+LISTED = 10
+_STATISTICS = ("min", "max", "mean", "std", "quantiles", "quantile_error", "histogram")
+
+
+class Undefined(UndefinedPairs):
+    """Undefined pairs, in the user's terms."""
+
+    def __init__(self, job: Job, policy: Policy, *fixes: str) -> None:
+        super().__init__(job.comparison, policy, self._refusal)
+        self._job, self._fixes = job, fixes
+        self.substitute = None if isinstance(policy, str) else policy
+
+    def _between(self, pair: Pair) -> str:
+        return "between " + " and ".join(map(quote, self._job.pair_ids(*pair)))
+
+    def _refusal(self, pair: Pair) -> InputError:
+        return refusal(
+            f"the {self._job.method.value_name} {self._between(pair)} is undefined: they have "
+            "nothing to compare, or the formula gives 0/0.",
+            *self._fixes,
+            where=self._job.data.table.where(),
+        )
+
+    def note(self, readers_remark: str | None = None) -> None:
+        if self.first is None:
+            return
+        written = "NaN" if self.substitute is None else number(self.substitute)
+        self._job.notes.add(
+            f"{plural(self.count, 'undefined pair')}, with nothing to compare or 0/0, given as "
+            f"{written}; the first is {self._between(self.first)}"
+        )
+        if readers_remark and self.substitute is None:
+            self._job.notes.add(f"{readers_remark}; --undefined VALUE substitutes a number")
+
+
+class Summarising:
+    """The consumers of a summary, and the document once they have seen every pair."""
+
+    def __init__(self, job: Job, undefined: Undefined) -> None:
+        self._job, self._undefined = job, undefined
+        self._summary = Summary(job.comparison)
+        self.consumers: list[Consumer] = [undefined, self._summary]
+
+    def document(self, engine: Engine) -> dict[str, Any]:
+        job = self._job
+        return job.provenance() | {
+            "pairs": self._pairs(engine),
+            "nearest": self._nearest(),
+            "columns": job.encoding.profiles(job.data, job.data_features),
+            "notes": list(job.notes),
+        }
+
+    def _pairs(self, engine: Engine) -> dict[str, Any]:
+        counts = self._summary.totals.counts
+        if counts["infinite"]:
+            self._job.notes.add(
+                f"{plural(counts['infinite'], 'infinite value')}, kept out of the statistics"
+            )
+        pairs: dict[str, Any] = {
+            "count": self._job.comparison.pair_count,
+            "undefined": self._undefined.count,
+            "infinite": counts["infinite"],
+            "zero": counts["zero"],
+        } | dict.fromkeys(_STATISTICS)
+        if counts["finite"]:
+            pairs |= distribution(self._summary, engine, self._undefined.substitute)
+            varies = pairs["min"] < pairs["max"]
+            pairs["mean"], pairs["std"] = (
+                self._summary.mean_and_deviation() if varies else (pairs["min"], 0.0)
+            )
+        return pairs
+
+    def _nearest(self) -> dict[str, Any]:
+        nearest, sign = self._summary.nearest, self._summary.sign
+        order = np.argsort(nearest, kind="stable")[: np.count_nonzero(nearest < math.inf)]
+        if not len(order):
+            return dict.fromkeys(("min", "median", "mean", "max")) | {"closest": [], "isolated": []}
+        values = np.sort(nearest[order] * sign)
+        farthest = np.sort(order)[np.argsort(-nearest[np.sort(order)], kind="stable")[:LISTED]]
+        # Each of the closest pairs has an end among twice as many of the closest rows.
+        closest = {
+            (value, *sorted(pair)) if self._job.comparison.mirrored else (value, *pair)
+            for row in order[: 2 * LISTED].tolist()
+            for value, pair in self._nearest_to(row, LISTED)
+        }
+        return {
+            "min": float(values[0]),
+            "median": quantile(values, 0.5),
+            "mean": mean_and_deviation(values)[0],
+            "max": float(values[-1]),
+            "closest": [
+                self._entry(("id_a", "id_b"), value, pair)
+                for value, *pair in sorted(closest)[:LISTED]
+            ],
+            "isolated": [
+                self._entry(("id", "nearest"), *self._nearest_to(row, 1)[0])
+                for row in farthest.tolist()
+            ],
+        }
+
+    def _nearest_to(self, row: int, count: int) -> list[tuple[float, Pair]]:
+        values: Floats = self._job.comparison.to_array(range(row, row + 1))[0]
+        if self._undefined.substitute is not None:
+            values[np.isnan(values)] = self._undefined.substitute
+        values = np.where(np.isfinite(values), values * self._summary.sign, math.inf)
+        if self._job.comparison.same:
+            values[row] = math.inf
+        bound = np.partition(values, min(count, len(values)) - 1)[:count].max()
+        columns = np.flatnonzero((values <= bound) & (values < math.inf))
+        columns = columns[np.argsort(values[columns], kind="stable")[:count]]
+        return [(float(values[column]), (row, column)) for column in columns.tolist()]
+
+    def _entry(self, keys: tuple[str, str], value: float, pair: Any) -> dict[str, Any]:
+        ids = dict(zip(keys, self._job.pair_ids(*pair), strict=True))
+        return ids | {self._job.method.value_name: value * self._summary.sign}
