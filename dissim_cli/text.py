@@ -5,7 +5,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-_PLAIN_YAML = re.compile(r"(?:\w|[-+.]\w)(?:[\w .+\-/()%]*[\w.+\-/()%])?")
+# Quoted besides is whatever other YAML readers would take for a boolean, a number or a date.
+_YAML_WORDS = ("yes", "no", "on", "off", "true", "false", "null")
+_PLAIN_YAML = re.compile(r"[^\W\d](?:[\w .+\-/()%]*[\w.+\-/()%])?")
 _LONGEST_QUOTE = 60
 
 
@@ -74,14 +76,15 @@ def to_yaml(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     text = number(value) if isinstance(value, float) else str(value)
-    if _PLAIN_YAML.fullmatch(text):
+    is_number = not isinstance(value, str) or re.fullmatch("0|-?[1-9][0-9]*", text)
+    if is_number or (_PLAIN_YAML.fullmatch(text) and text.lower() not in _YAML_WORDS):
         return text
     return '"' + printable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
 
 
 def yaml_entry(key: str, value: object, indent: str | None = None) -> str:
     """`key: value`, inside braces or, given an indent, on a line of its own."""
-    written = to_yaml(key)
+    written = f'"{key}"' if key.removeprefix("-").isdecimal() else to_yaml(key)
     if len(written.encode()) > 1000:  # YAML needs a "?" before a key of over 1,024 characters
         written = f"? {written}" + (" " if indent is None else f"\n{indent}")
     return f"{indent or ''}{written}: {to_yaml(value)}"

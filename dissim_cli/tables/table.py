@@ -34,6 +34,8 @@ class Table:
     line_word: str = "line"
     blank_lines: list[int] = field(default_factory=list)
     delimiter: str | None = None
+    sheet: str | None = None
+    """The sheet that was read, where a workbook has several."""
     remarks: list[str] = field(default_factory=list)
     """What the reader skipped or assumed, for the user's notes."""
 
@@ -112,8 +114,11 @@ class Column:
         texts = self.texts()
         return arrow.is_among(texts, [""]) | arrow.to_mask(texts.is_null())
 
+    def head(self, count: int, skip: int = 0) -> "Column":
+        return Column(self.table, self.header, self._stored[skip : skip + count])
+
     def text_at(self, row: int) -> str:
-        cell = Column(self.table, self.header, self._stored[row : row + 1])
+        cell = self.head(1, skip=row)
         if self.kind == "list":
             return ", ".join(item or "" for item in cell.items()[0].texts().to_pylist())
         return cell.texts()[0].as_py() or ""

@@ -39,6 +39,7 @@ def read_workbook(data: bytes, name: str, request: Request) -> Table:
     grid.widths[:] = grid.widths.max(initial=0)  # a sheet has no short rows, only empty cells
     table = to_table(name, header if has_header else None, grid, request, "row")
     if len(book.worksheets) > 1:
+        table.sheet = sheet.title
         table.remarks.append(f"read the sheet {quote(sheet.title)}")
     return table
 

@@ -1,0 +1,54 @@
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dissim_cli.cli import options as shared
+from dissim_cli.cli.session import session
+from dissim_cli.cli.terminal import line
+from dissim_cli.errors import refusal
+from dissim_cli.output.staging import STANDARD_OUTPUT, Staging, is_stream
+from dissim_cli.text import plural
+
+_READING = "If the file is misread"
+
+
+def _reading(help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=_READING, **settings)
+
+
+def init(
+    data: shared.Data,
+    output: Annotated[Path, shared.output("Where the schema goes; - prints it.")] = STANDARD_OUTPUT,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+    delimiter: Annotated[str | None, _reading("The separator of cells.", metavar="CHAR")] = None,
+    encoding: Annotated[str | None, _reading("The text's encoding.", metavar="NAME")] = None,
+    header: Annotated[
+        bool | None, _reading("Whether the first row names the columns.", "--header/--no-header")
+    ] = None,
+    skip_rows: Annotated[int | None, _reading("Lines above the header.", metavar="N")] = None,
+    sheet: Annotated[str | None, _reading("A workbook's sheet.", metavar="NAME")] = None,
+    quiet: shared.Quiet = False,
+    debug: shared.Debug = False,
+) -> None:
+    """Draft a schema for a table, with a comment on each doubtful guess."""
+    with session(quiet, debug), Staging([data]) as staging:
+        from dissim_cli.drafting.draft import draft_schema
+
+        if not is_stream(output) and output.exists() and not force:
+            raise refusal("it exists already.", "add --force to replace it", where=str(output))
+        file = staging.open(output)
+        csv = {
+            "delimiter": delimiter,
+            "encoding": encoding,
+            "header": header,
+            "skip_rows": skip_rows,
+            "sheet": sheet,
+        }
+        draft = draft_schema(data, {key: value for key, value in csv.items() if value is not None})
+        file.write(draft.text.encode())
+    if not quiet and not is_stream(output):
+        extent = f"{plural(draft.columns, 'column')}, {plural(draft.doubts, 'comment')} to read"
+        line(("wrote ", "green"), str(output), (f" ({extent})", "dim"))
+        line(("next: ", "dim"), shlex.join(["dissim", "describe", str(data), "-s", str(output)]))

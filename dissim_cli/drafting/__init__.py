@@ -1,0 +1,1 @@
+"""Drafting a schema from a table. Guesses belong here alone, where the user reads each one."""

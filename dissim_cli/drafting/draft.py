@@ -1,0 +1,146 @@
+"""A whole schema, as commented YAML."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.drafting.guesses import Guess, guess_column, ignored, names_an_id
+from dissim_cli.schema.document import Document
+from dissim_cli.schema.validation import validate
+from dissim_cli.tables.header import looks_numeric
+from dissim_cli.tables.opening import TableSource, open_table
+from dissim_cli.tables.request import CsvOptions, Request
+from dissim_cli.tables.table import Column, Table
+from dissim_cli.text import fold, printable, to_yaml, yaml_entry
+
+_COORDINATES = {"lat": (r"lat(itude)?", 90), "lon": (r"lon(g|gitude)?|lng", 360)}
+_COMMENT_COLUMN = 44
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    columns: int
+    doubts: int
+
+
+def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
+    """`given` holds any `csv` options that the user has settled."""
+    csv, csv_doubts = dict(given), []
+    options = validate(CsvOptions, csv, Document("the options", csv), (), "the command")
+    table = open_table(source, Request(options=options))
+    if "header" not in csv and table.header_line and _header_is_data(table):
+        csv["header"] = False
+        csv_doubts.append("the first row looks like data, so rename the columns below at will")
+        table = open_table(source, Request(options=CsvOptions(**csv)))
+    if table.sheet is not None:
+        csv["sheet"] = table.sheet
+    named = [at for at, header in enumerate(table.headers) if header]
+    columns = dict(zip(named, table.columns(named), strict=True))
+    if mark := _doubtful_decimal(table, list(columns.values())):
+        csv["decimal"] = mark
+        csv_doubts.append(f"1{mark}234 read as a decimal; if it is a thousand, name the other mark")
+
+    repeats = Counter(table.headers)
+    guesses = {
+        column.header: ignored("this header is repeated; rename one to use it")
+        if repeats[column.header] > 1
+        else guess_column(column, csv.get("decimal"))
+        for column in columns.values()
+    }
+    identifier = _choose_id(table, guesses)
+    if identifier is not None and csv.get("header", True):
+        del guesses[identifier]
+    if csv.get("header", True):
+        guesses = _with_place(guesses, list(columns.values()), csv.get("decimal"))
+    if table.blank_lines and any(guess.options.get("absent") == "" for guess in guesses.values()):
+        csv["blank_rows"] = "skip"
+        csv_doubts.append("if a blank row is one with nothing ticked: keep")
+
+    lines = [
+        f"# Drafted by `dissim init` from {printable(Path(table.name).name)}.",
+        "# A comment marks each doubtful guess. `dissim describe` checks your edits.",
+        "version: 1",
+        *([_line("csv", csv, csv_doubts, "")] if csv else []),
+        *([] if identifier is None else [yaml_entry("id", identifier, "")]),
+        "columns:",
+        *(_line(name, guess.entry(), guess.doubts, "  ") for name, guess in guesses.items()),
+    ]
+    doubts = sum(bool(guess.doubts) for guess in guesses.values()) + bool(csv_doubts)
+    return Draft("\n".join(lines) + "\n", len(guesses), doubts)
+
+
+def _line(key: str, value: Any, doubts: list[str], indent: str) -> str:
+    entry = yaml_entry(key, value, indent)
+    return f"{entry:<{_COMMENT_COLUMN - 2}}  # {printable('; '.join(doubts))}" if doubts else entry
+
+
+def _header_is_data(table: Table) -> bool:
+    if table.row_names is not None:
+        return False
+    recurs, numbers = [], []
+    for column in table.columns(range(min(len(table.headers), 200))):
+        cells = [text for text in column.head(5000).distinct()[0] if text]
+        if cells and sum(map(looks_numeric, cells)) > len(cells) / 2:
+            if column.header and column.header not in cells and not looks_numeric(column.header):
+                return False
+            numbers.append(column.header)
+        elif len(cells) <= min(table.rows, 5000) / 2:
+            recurs.append(column.header in cells)
+    if recurs:
+        return sum(recurs) > len(recurs) / 2
+    # Years, wavelengths and pandas' own 0, 1, 2 are headers that rise in even steps.
+    steps = {int(b) - int(a) for a, b in pairwise(numbers) if a.isdecimal() and b.isdecimal()}
+    counts_up = len(steps) == 1 and min(steps) > 0 and all(map(str.isdecimal, numbers))
+    return len(numbers) == min(len(table.headers), 200) and not counts_up
+
+
+def _doubtful_decimal(table: Table, columns: list[Column]) -> str | None:
+    """The likelier decimal mark, if some column cannot be read without being told."""
+    if table.lines is None:
+        return None
+    likelier = (
+        ","
+        if table.decimal_marks == {","} or (table.delimiter == ";" and not table.decimal_marks)
+        else "."
+    )
+    for column in columns:
+        if looks_numeric(column.text_at(0) or "0") and Guess("numeric").parse(column, None) is None:
+            if all(Guess("numeric").parse(column, mark) is not None for mark in ".,"):
+                return likelier
+    return None
+
+
+def _choose_id(table: Table, guesses: dict[str, Guess]) -> str | None:
+    if table.row_names is not None:
+        return table.headers[table.row_names] or None
+    first = next(iter(guesses), None)
+    candidates = [name for name, guess in guesses.items() if guess.could_be_id]
+    chosen = next((name for name in candidates if names_an_id(name)), None)
+    return chosen or (first if first in candidates and len(guesses) > 1 else None)
+
+
+def _with_place(
+    guesses: dict[str, Guess], columns: list[Column], decimal: str | None
+) -> dict[str, Guess]:
+    """Latitude and longitude become one attribute."""
+    found = {}
+    for key, (pattern, limit) in _COORDINATES.items():
+        for column in columns:
+            if re.fullmatch(pattern, fold(column.header)) and column.header in guesses:
+                values = Guess("numeric").parse(column, decimal)
+                is_plain = guesses[column.header].entry() == "numeric"
+                if is_plain and not np.any((values > limit) | (values < -min(limit, 180))):
+                    found[key] = column.header
+    if len(found) < 2 or "place" in map(fold, guesses):
+        return guesses
+    place = Guess("geo", found, [f"or declare {to_yaml(list(found.values()))} as numeric"])
+    return dict(
+        ("place", place) if name in found.values() else (name, guess)
+        for name, guess in guesses.items()
+    )

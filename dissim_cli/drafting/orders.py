@@ -1,0 +1,72 @@
+"""Words that show an order."""
+
+import calendar
+import re
+
+# From lowest to highest. Words parted by "/" hold the same place.
+_SCALES = [
+    "none/no, very low, low/lo, medium/med/mid/middle/moderate/average/normal, high/hi, "
+    "very high/vhigh, critical/extreme",
+    "none/absent, minimal, mild/slight/minor, moderate, severe/major, very severe, critical",
+    "very poor/very bad/terrible, poor/bad, fair, average/ok/okay/neutral, good, very good, "
+    "excellent/great/premium, outstanding/ideal",
+    "never, rarely/seldom, occasionally, sometimes, often/frequently, usually/very often, always",
+    "never, yearly/annually, quarterly, monthly, weekly, daily",
+    "strongly disagree, disagree, somewhat disagree, neutral/undecided/neither agree nor disagree, "
+    "somewhat agree, agree, strongly agree",
+    "very dissatisfied/very unsatisfied, dissatisfied/unsatisfied, neutral, satisfied, "
+    "very satisfied",
+    "very unlikely, unlikely, neutral/possible, likely, very likely",
+    "xxs, xs, s, m, l, xl, xxl, xxxl",
+    "tiny/very small, small, medium/med, large/big, very large/extra large/huge",
+    "none, primary, secondary, tertiary",
+    "first, second, third, fourth, fifth, sixth",
+    "i, ii, iii, iv, v",
+    "beginner/novice, intermediate, advanced, expert",
+    "junior, mid, senior, lead, principal",
+    "bronze, silver, gold, platinum, diamond",
+    "cold, cool, mild, warm, hot",
+    "infant, child, teen/teenager/adolescent, young, adult, middle aged, senior/elderly/old",
+    "no, maybe, yes",
+    "month to month, one year, two year, three year",
+]
+_PLACES = [
+    {word: place for place, words in enumerate(scale.split(", ")) for word in words.split("/")}
+    for scale in _SCALES
+]
+_CYCLES = [
+    list(calendar.month_name)[1:],
+    list(calendar.month_abbr)[1:],
+    list(calendar.day_name),
+    list(calendar.day_abbr),
+    ["spring", "summer", "autumn", "winter"],
+    ["spring", "summer", "fall", "winter"],
+    ["N", "NE", "E", "SE", "S", "SW", "W", "NW"],
+]
+_BAND = re.compile(r"(<=?|under |>=?|over )? ?(\d+(?:\.\d+)?)(?: ?(?:-|\u2013|to) ?[\d.]+|(\+))?")
+
+
+def as_scale(labels: list[str]) -> list[str] | None:
+    """The labels from lowest to highest, if they are words of one scale or bands of numbers."""
+    words = [re.sub("[-_]", " ", label.casefold()) for label in labels]
+    for places in _PLACES:
+        if len({places.get(word) for word in words} - {None}) == len(labels):
+            return sorted(labels, key=lambda label: places[words[labels.index(label)]])
+    bands = {label: _BAND.fullmatch(label.casefold()) for label in labels}
+    starts = {
+        label: (float(band[2]), not (band[1] or "").startswith(("<", "under")))
+        for label, band in bands.items()
+        if band
+    }
+    return (
+        sorted(labels, key=starts.__getitem__) if len(set(starts.values())) == len(labels) else None
+    )
+
+
+def as_cycle(labels: list[str]) -> list[str] | None:
+    """The whole cycle, in the labels' spelling, if they are months, days, seasons or winds."""
+    spelt = {label.casefold(): label for label in labels}
+    for cycle in _CYCLES:
+        if len(spelt) > 3 and spelt.keys() <= {word.casefold() for word in cycle}:
+            return [spelt.get(word.casefold(), word) for word in cycle]
+    return None
