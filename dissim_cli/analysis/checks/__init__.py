@@ -1,0 +1,1 @@
+"""The schema's checks, as a gate for a pipeline."""

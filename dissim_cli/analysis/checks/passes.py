@@ -1,0 +1,104 @@
+"""The passes over the pairs that checks need, each made once however many checks share it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from dissim_cli.arrays import Floats, Ints
+from dissim_cli.attributes.features import Feature, complete_rows, group_numbers
+from dissim_cli.engine.grid import bands, blocks
+from dissim_cli.engine.groups import Grouped
+from dissim_cli.engine.nearest import Found, Nearest, Search, join, search_all
+from dissim_cli.engine.passes import Engine
+from dissim_cli.jobs.job import Job
+from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.measures.comparison import Comparison
+
+_NEAREST = Search(k=1)
+
+
+@dataclass(frozen=True)
+class Closest:
+    """Each row's nearest row, or -1, and the dissimilarity to it, or infinity."""
+
+    rows: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, found: Found, count: int) -> "Closest":
+        rows, values = np.full(count, -1), np.full(count, np.inf)
+        rows[found.rows], values[found.rows] = found.neighbors, found.values
+        return cls(rows, values)
+
+
+Tables = Literal["data", "across", "reference"]
+
+
+class Passes:
+    def __init__(self, job: Job, engine: Engine) -> None:
+        self._job, self._engine = job, engine
+        self._closest: dict[tuple[Tables, bool], Closest] = {}
+
+    def summarise(self, with_closest: bool) -> dict[str, Any]:
+        """Ask for this first, so that the nearest rows can come from the same pass."""
+        job, engine, comparison = self._job, self._engine, self._job.comparison
+        summarising = Summarising(job, Undefined(job, "nan"))
+        if with_closest:
+            batches: list[Found] = []
+            grid = bands(comparison, False, _NEAREST.task_pairs(comparison, engine))
+            nearest = Nearest(comparison, _NEAREST, batches.append)
+            engine.run(comparison, grid, [*summarising.consumers, nearest])
+            self._closest[self.own, False] = Closest.of(join(batches), job.data.rows)
+        else:
+            grid = blocks(comparison, comparison.mirrored, engine.executor.task_pairs)
+            engine.run(comparison, grid, summarising.consumers)
+        return summarising.document(engine)
+
+    @property
+    def own(self) -> Tables:
+        """The tables of the job's own matrix."""
+        return "data" if self._job.right is None else "across"
+
+    def closest(self, tables: Tables, strict: bool = False, within: float = np.inf) -> Closest:
+        """`strict` counts one-sided gaps against a pair. Only what lies `within` is sure."""
+        job = self._job
+        left = job.right or job.left if tables == "reference" else job.left
+        right = job.right if tables == "across" else None
+        strict = strict and self._has_gaps and not job.method.gaps_mismatch
+        if (tables, strict) in self._closest:
+            return self._closest[tables, strict]
+        if within == 0 and job.method.is_gower:
+            return self._among_equals(left, right)
+        self._closest[tables, strict] = self.search(left, right, strict)
+        return self._closest[tables, strict]
+
+    def search(self, left: list[Feature], right: list[Feature] | None, strict: bool) -> Closest:
+        method = self._job.method
+        if method.is_gower or not strict:
+            method = replace(method, gaps_mismatch=method.gaps_mismatch or strict)
+            found = search_all(Comparison(method, left, right), _NEAREST, self._engine)
+            return Closest.of(found, len(left[0].seen))
+        # Other measures have no score for a one-sided gap, so such a pair is no match at all.
+        return self._within_groups(left, right, lambda feature: feature.seen)
+
+    def _among_equals(self, left: list[Feature], right: list[Feature] | None) -> Closest:
+        """Strict Gower is 0 only between equal rows, which sorting finds without every pair."""
+        return self._within_groups(left, right, lambda feature: feature.identity())
+
+    def _within_groups(self, left: list[Feature], right: list[Feature] | None, key: Any) -> Closest:
+        tables = [left] if right is None else [left, right]
+        groups = group_numbers(
+            [key(feature) for feature in column] for column in zip(*tables, strict=True)
+        )
+        found = Grouped(groups).search(
+            Comparison(self._job.method, left, right), _NEAREST, self._engine
+        )
+        return Closest.of(found, len(left[0].seen))
+
+    @cached_property
+    def _has_gaps(self) -> bool:
+        return not all(
+            complete_rows(table).all() for table in (self._job.left, self._job.right) if table
+        )

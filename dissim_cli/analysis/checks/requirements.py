@@ -1,0 +1,48 @@
+"""When a check cannot be evaluated. That is an error, so that it never counts as a pass."""
+
+from dissim_cli.analysis.checks.drift import can_reach
+from dissim_cli.attributes.features import Categories, Feature, Sets
+from dissim_cli.errors import InputError, refusal
+from dissim_cli.jobs.job import Job
+from dissim_cli.schema.checks import Check, Drift
+from dissim_cli.text import listing, number
+
+
+def unshared_labels(features: list[Feature]) -> list[str]:
+    """The columns that have labels, none of which the reference has."""
+    names = []
+    for feature in features:
+        if isinstance(feature, Categories | Sets):
+            codes = feature.bags.items if isinstance(feature, Sets) else feature.codes[feature.seen]
+            if len(codes) and feature.states and codes.min() >= feature.states:
+                names.append(feature.name)
+    return names
+
+
+def require_evaluable(check: Check, job: Job, holdout: list[Feature] | None) -> None:
+    def cannot(reason: str, *fixes: str) -> InputError:
+        return refusal(f"the check `{check.kind}` cannot be evaluated: {reason}.", *fixes)
+
+    kind, others = check.kind, "--only NAME, to run the other checks"
+    if job.right is None:
+        if kind in ("leaks", "memorization", "drift"):
+            raise cannot("it needs a second table", "--against REFERENCE", others)
+        if kind == "outliers" and job.data.rows < 2:
+            raise cannot("there is only one row")
+        return
+    if kind == "memorization" and holdout is None:
+        raise cannot("it needs real rows that the generator never saw", "--holdout TABLE", others)
+    if isinstance(check, Drift) and not can_reach(check.alpha, job.data.rows, job.reference.rows):
+        raise cannot(f"the tables have too few rows ever to fail at alpha {number(check.alpha)}")
+    if kind in ("duplicates", "missing", "drift"):
+        return
+    for table in [job.left, *([holdout] if holdout and kind == "memorization" else [])]:
+        if names := unshared_labels(table):
+            fix = "`recode` the labels to the reference's, or give the column `weight: 0`"
+            raise cannot(f"the tables share no label in {listing(names)}", fix)
+        # Every pair would then differ in that column, which would hide any match.
+        lopsided = [
+            x.name for x, y in zip(table, job.right, strict=True) if x.seen.any() != y.seen.any()
+        ]
+        if lopsided and kind in ("leaks", "memorization"):
+            raise cannot(f"{listing(lopsided)} is empty in one table only", "give it `weight: 0`")
