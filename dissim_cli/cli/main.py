@@ -7,9 +7,11 @@ from typing import Annotated
 
 import typer
 
+from dissim_cli.cli.check import check
 from dissim_cli.cli.compute import compute
 from dissim_cli.cli.describe import describe
 from dissim_cli.cli.explain import explain
+from dissim_cli.cli.init import init
 from dissim_cli.cli.measures import measures
 from dissim_cli.cli.neighbors import neighbors
 from dissim_cli.version import __version__
@@ -21,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine or a bug.",
 )
-for command in (describe, compute, neighbors, explain, measures):
+for command in (init, describe, compute, neighbors, explain, check, measures):
     app.command(no_args_is_help=command is not measures)(command)
 
 

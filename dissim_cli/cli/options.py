@@ -55,6 +55,14 @@ Against = Annotated[
         help="Compare DATA's rows with this table's. Every scale comes from this table.",
     ),
 ]
+Holdout = Annotated[
+    Path | None,
+    comparing(
+        metavar="TABLE",
+        readable=False,
+        help="For `memorization`: real rows that the generator never saw.",
+    ),
+]
 MeasureName = Annotated[
     str | None,
     comparing(

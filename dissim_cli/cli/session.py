@@ -53,10 +53,9 @@ class Session:
 @contextmanager
 def session(quiet: bool = False, debug: bool = False) -> Iterator[Session]:
     """Turns whatever goes wrong into a message and an exit code, after outputs are cleared up."""
-    logger, handler = logging.getLogger("dissim"), _Waiting()
-    if not quiet:
-        logger.setLevel(logging.INFO)
-        logger.addHandler(handler)
+    logger, handler = logging.getLogger("dissim"), _Status()
+    logger.setLevel(logging.ERROR if quiet else logging.INFO)
+    logger.addHandler(handler)
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
@@ -105,15 +104,17 @@ def _as_known(error: Exception) -> DissimError:
     return MachineError(Problem(message, fixes=("run again with --debug, and report the output",)))
 
 
-class _Waiting(logging.Handler):
-    """Says once why a first run waits. It is no note: repeat runs must give the same notes."""
+class _Status(logging.Handler):
+    """Says once why a run waits or resumes. That is no note: repeat runs give the same notes."""
 
-    said = False
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if not self.said:
-            print(f"{record.getMessage()}...", file=sys.stderr, flush=True)
-        self.said = True
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

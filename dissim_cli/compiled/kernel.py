@@ -84,7 +84,9 @@ class Kernel:
 
 class _Announcer(numba.core.event.Listener):  # type: ignore[misc]
     def on_start(self, event: Any) -> None:
-        logging.getLogger("dissim").info("compiling for this processor; later runs skip this")
+        logging.getLogger("dissim").info(
+            "compiling the loops for this processor, which later runs skip"
+        )
 
     def on_end(self, event: Any) -> None:
         pass

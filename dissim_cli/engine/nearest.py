@@ -11,7 +11,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.kernel import Grid, Kernel, OutGrid, OutIndexGrid
 from dissim_cli.compiled.patches import WIDTH, any_within, strip
-from dissim_cli.engine.grid import Region
+from dissim_cli.engine.grid import Region, bands
 from dissim_cli.engine.passes import Engine, Tile
 from dissim_cli.measures.comparison import TILE_ROWS, Comparison
 
@@ -155,6 +155,19 @@ class Nearest:
     ) -> None:
         self.start = partial(_Part, search, comparison.same, comparison.method.sign)
         self.collect = take
+
+
+def search_rows(
+    comparison: Comparison, search: Search, engine: Engine, take: Callable[[Found], None]
+) -> None:
+    grid = bands(comparison, upper=False, pairs=search.task_pairs(comparison, engine))
+    engine.run(comparison, grid, [Nearest(comparison, search, take)], "searching")
+
+
+def search_all(comparison: Comparison, search: Search, engine: Engine) -> Found:
+    batches: list[Found] = []
+    search_rows(comparison, search, engine, batches.append)
+    return join(batches)
 
 
 def join(batches: list[Found]) -> Found:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from dissim_cli.arrays import Floats
@@ -69,6 +70,9 @@ class Executor(Protocol):
     def task_pairs(self) -> int:
         """About how many pairs make a task worth sending."""
 
+    def require_shared(self, folder: Path) -> None:
+        """Refuse a folder that some worker cannot write to."""
+
     def map(self, task: Callable[[Region], list[Any]], regions: Iterable[Region]) -> Results: ...
 
 
@@ -79,6 +83,9 @@ class Threads:
         if count is not None and count < 1:
             raise refusal(f"the number of threads must be 1 or more, not {count}.")
         self.count = count or usable_cores()
+
+    def require_shared(self, folder: Path) -> None:
+        pass
 
     def map(self, task: Callable[[Region], list[Any]], regions: Iterable[Region]) -> Results:
         if self.count == 1:

@@ -1,5 +1,6 @@
 """The main job: the matrix and its summary, to files."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -97,8 +98,19 @@ def _describe_output(
     require_layout(layout, comparison)
     shape = Shape(layout, Pairs.of(comparison), comparison.shape[1], outputs.dtype, outputs.digits)
     provenance = job.provenance()
+    settings = shape, outputs.undefined, outputs.summary_path() is None, job.schema.document.root
+    fingerprint = hashlib.sha256(ascii((provenance, settings)).encode()).hexdigest()
+    row_ids, column_ids = job.ids
     return MatrixOutput(
-        path, comparison, shape, *job.ids, outputs.raw_labels, provenance, job.notes
+        path,
+        comparison,
+        shape,
+        row_ids,
+        column_ids,
+        outputs.raw_labels,
+        provenance,
+        fingerprint,
+        job.notes,
     )
 
 

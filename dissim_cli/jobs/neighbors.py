@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.engine.grid import bands
 from dissim_cli.engine.groups import Grouped
-from dissim_cli.engine.nearest import Found, Nearest, Search, join
+from dissim_cli.engine.nearest import Found, Search, join, search_rows
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, prepare
@@ -87,10 +86,7 @@ class Neighbors:
             search = replace(
                 search, coverage=self.coverage.comparison() if query.min_compared else None
             )
-            grid = bands(
-                job.comparison, upper=False, pairs=search.task_pairs(job.comparison, engine)
-            )
-            engine.run(job.comparison, grid, [Nearest(job.comparison, search, gather)], "searching")
+            search_rows(job.comparison, search, engine, gather)
             gather(join([]), last=True)
         if query.within is None and (alone := np.flatnonzero(~found_any)).size:
             first = quote(job.data.id_of(int(alone[0])))

@@ -1,6 +1,7 @@
 """Two encoded tables under one method: the source of every value that dissim gives."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,10 @@ class Comparison:
         self.left, self.right = left, left if right is None else right
         self.shape: tuple[int, int] = (self.left[0].seen.shape[-1], self.right[0].seen.shape[-1])
         self._comparer = method.loops.Comparer(method, self.left, self.right)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker lays the tables out for itself, aligned and for its own processor.
+        return Comparison, (self.method, self.left, None if self.same else self.right)
 
     @property
     def mirrored(self) -> bool:

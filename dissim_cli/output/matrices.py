@@ -88,6 +88,8 @@ class MatrixOutput:
     column_ids: Any
     raw_labels: bool
     provenance: dict[str, Any]
+    fingerprint: str
+    """The same for two runs only if they compute and write the same."""
     notes: Notes
 
     @property
@@ -113,17 +115,12 @@ class MatrixWriter(ABC):
     @abstractmethod
     def regions(self, value_bytes: float, task_pairs: int) -> Regions: ...
 
+    @property
     @abstractmethod
-    def encoder(self) -> Callable[[Region, Array], Any]:
-        """Runs on the workers, on each region's numbers. `collect` takes what it returns."""
+    def start(self) -> Callable[[Region], Part]: ...
 
     @abstractmethod
     def collect(self, encoded: Any) -> None: ...
-
-    @property
-    def start(self) -> Callable[[Region], Part]:
-        shape = self.output.shape
-        return partial(Band, shape.width, partial(_encode, shape, self.encoder()))
 
     def bytes_written(self) -> int:
         """By an earlier run that this one resumes."""
@@ -165,6 +162,15 @@ class StreamWriter(MatrixWriter):
         comparison = self.output.comparison
         upper = comparison.mirrored and self.output.shape.layout != "square"
         return bands(comparison, upper, int(_BAND_BYTES / max(value_bytes, 8)))
+
+    @abstractmethod
+    def encoder(self) -> Callable[[Region, Array], Any]:
+        """Runs on the workers, on each band's numbers. `collect` takes what it returns."""
+
+    @property
+    def start(self) -> Callable[[Region], Part]:
+        shape = self.output.shape
+        return partial(Band, shape.width, partial(_encode, shape, self.encoder()))
 
     def collect(self, encoded: Any) -> None:
         self.file.write(encoded)

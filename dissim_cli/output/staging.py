@@ -107,7 +107,7 @@ class Staging:
                 hidden.unlink()
 
         self._staged.append(_Staged(publish, discard, file))
-        _try_to_lock(file)
+        try_to_lock(file)
         if target.exists():
             with contextlib.suppress(OSError):  # a private file stays private
                 shutil.copymode(target, hidden)
@@ -139,15 +139,18 @@ def _remove_abandoned(folder: Path, stem: str) -> None:
     """A killed run leaves its hidden file, but not its lock on it."""
     for hidden in folder.glob(f"{glob.escape(stem)}{'[0-9a-f]' * 8}.partial"):
         with contextlib.suppress(OSError), hidden.open("r+b") as file:
-            if hidden.stat().st_size and _try_to_lock(file):
+            if hidden.stat().st_size and try_to_lock(file):
                 hidden.unlink()
 
 
-def _try_to_lock(file: BinaryIO) -> bool:
+def try_to_lock(file: BinaryIO) -> bool | None:
+    """False if another process holds the lock, and None if this system has no locks."""
     try:
         import fcntl
 
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (ImportError, OSError):
+    except BlockingIOError:
         return False
+    except (ImportError, OSError):
+        return None
     return True
