@@ -97,7 +97,7 @@ def matrix(
     condensed = layout != "square" and comparison.mirrored
     cheaper = 'layout="condensed"', "`dissim compute`, which streams to a file", "neighbors()"
     require_memory(matrix_bytes(comparison, condensed), "this matrix", *cheaper[condensed:])
-    tally = Undefined(job, policy, "undefined=1.0   (or another value to stand in)")
+    tally = Undefined(job, policy, "undefined=1.0")
     values = in_memory(comparison, engine, condensed, (tally,))
     tally.note()
     if layout == "pairs" and not condensed:

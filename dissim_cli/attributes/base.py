@@ -37,6 +37,7 @@ class Attribute(Options, Generic[Cells, Scale]):
 
     `parse` reads one table's cells. `fit` learns a scale from the reference's cells, and `encode`
     puts any table's cells on that scale. A scale is a dataclass of JSON values, as models store it.
+    Cells are an array with the rows on its last axis, or have a method `take(rows)`.
     """
 
     name: ClassVar[str]

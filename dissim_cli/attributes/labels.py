@@ -48,6 +48,9 @@ class Labels:
     codes: Ints
     """Each cell's place in `labels`, or -1 for a gap."""
 
+    def take(self, rows: Ints) -> "Labels":
+        return Labels(self.labels, self.codes[rows])
+
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
 

@@ -38,5 +38,11 @@ def in_words(profile: Profile) -> str:
     return "; ".join(parts)
 
 
+def shape_of(profile: Profile) -> list[int]:
+    """The heights of a small histogram."""
+    counts = profile.get("histogram", profile).get("counts") or [0]
+    return list(counts.values() if isinstance(counts, dict) else counts)[:12]
+
+
 def _range(profile: Profile) -> str:
     return f"{figure(profile.get('min'))} to {figure(profile.get('max'))}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from dissim_cli.cli import options as shared
 from dissim_cli.cli.options import comparing, writing
 from dissim_cli.cli.session import is_terminal, session
-from dissim_cli.cli.terminal import ACCENT, Sheet, bars, line
+from dissim_cli.cli.terminal import ACCENT, Sheet, bars, line, wrote
 from dissim_cli.output.formats import MATRIX_FORMATS
 from dissim_cli.output.staging import is_stream
 from dissim_cli.text import figure, plural, size
@@ -103,9 +103,8 @@ def _show(computed: "Computed", outputs: "Outputs") -> None:
         _show_statistics(summary, job.method.value_name)
     if outputs.matrix:
         weight = f", {size(outputs.matrix.stat().st_size)}" if outputs.matrix.is_file() else ""
-        line(("wrote ", "green"), str(outputs.matrix), (f" ({computed.layout}{weight})", "dim"))
-    if computed.summary_path:
-        line(("wrote ", "green"), str(computed.summary_path))
+        wrote(outputs.matrix, detail=f"{computed.layout}{weight}")
+    wrote(computed.summary_path)
 
 
 def _show_matrix(computed: "Computed", outputs: "Outputs") -> None:

@@ -26,7 +26,7 @@ def describe(
 
 
 def _show(description: dict[str, Any]) -> None:
-    from dissim_cli.attributes.wording import in_words
+    from dissim_cli.attributes.wording import in_words, shape_of
 
     source, columns = description["input"], description["columns"]
     line(
@@ -38,8 +38,7 @@ def _show(description: dict[str, Any]) -> None:
         ["column", "type", ">missing", "shape", "statistics"], styles=["bold", "dim", "", ACCENT]
     )
     for name, profile in columns.items():
-        counts = profile.get("histogram", profile).get("counts") or [0]
-        shape = bars(list(counts.values() if isinstance(counts, dict) else counts)[:12])[0]
+        shape = bars(shape_of(profile))[0]
         sheet.rows.append(
             [name, profile["type"], figure(profile["missing"]), shape, in_words(profile)]
         )

@@ -6,7 +6,7 @@ import typer
 
 from dissim_cli.cli import options as shared
 from dissim_cli.cli.session import session
-from dissim_cli.cli.terminal import line
+from dissim_cli.cli.terminal import line, wrote
 from dissim_cli.errors import refusal
 from dissim_cli.output.staging import STANDARD_OUTPUT, Staging, is_stream
 from dissim_cli.text import plural
@@ -50,5 +50,5 @@ def init(
         file.write(draft.text.encode())
     if not quiet and not is_stream(output):
         extent = f"{plural(draft.columns, 'column')}, {plural(draft.doubts, 'comment')} to read"
-        line(("wrote ", "green"), str(output), (f" ({extent})", "dim"))
+        wrote(output, detail=extent)
         line(("next: ", "dim"), shlex.join(["dissim", "describe", str(data), "-s", str(output)]))

@@ -7,13 +7,17 @@ from typing import Annotated
 
 import typer
 
+from dissim_cli.cli import delta
 from dissim_cli.cli.check import check
+from dissim_cli.cli.cluster import cluster
 from dissim_cli.cli.compute import compute
 from dissim_cli.cli.describe import describe
+from dissim_cli.cli.embed import embed
 from dissim_cli.cli.explain import explain
 from dissim_cli.cli.init import init
 from dissim_cli.cli.measures import measures
 from dissim_cli.cli.neighbors import neighbors
+from dissim_cli.cli.report import report
 from dissim_cli.version import __version__
 
 app = typer.Typer(
@@ -23,8 +27,20 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine or a bug.",
 )
-for command in (init, describe, compute, neighbors, explain, check, measures):
+for command in (
+    init,
+    describe,
+    compute,
+    neighbors,
+    explain,
+    check,
+    measures,
+    cluster,
+    embed,
+    report,
+):
     app.command(no_args_is_help=command is not measures)(command)
+app.add_typer(delta.app, name="delta")
 
 
 def _print_version(asked: bool) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 from dissim_cli.cli import options as shared
 from dissim_cli.cli.options import comparing, writing
 from dissim_cli.cli.session import session
-from dissim_cli.cli.terminal import line
+from dissim_cli.cli.terminal import wrote
 from dissim_cli.output.formats import NEIGHBOR_FORMATS
 from dissim_cli.output.staging import is_stream
 from dissim_cli.text import plural
@@ -61,8 +61,4 @@ def neighbors(
         found = write_neighbors(inputs, query, output, engine, run.notes, format_name, raw_labels)
         if not quiet and not is_stream(output):
             extent = f"{plural(found.lines, 'neighbour')} of {plural(found.job.data.rows, 'row')}"
-            line(
-                ("wrote ", "green"),
-                str(output),
-                (f" ({extent}, by {found.job.method.name})", "dim"),
-            )
+            wrote(output, detail=f"{extent}, by {found.job.method.name}")

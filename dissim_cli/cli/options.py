@@ -74,6 +74,22 @@ MeasureName = Annotated[
 Similarity = Annotated[bool, comparing("--similarity", help="Give the similarity instead.")]
 Sqrt = Annotated[bool, comparing("--sqrt", help="Give the square root of the dissimilarity.")]
 Presence = Annotated[bool, comparing("--presence", help="Read numeric columns as present above 0.")]
+ClusterCount = Annotated[
+    int | None,
+    comparing(
+        "-k", min=1, metavar="N", help="How many clusters.", show_default="2 to 10, by silhouette"
+    ),
+]
+Substitute = Annotated[
+    float | None,
+    comparing(
+        "--undefined",
+        min=0,
+        metavar="VALUE",
+        help="Stands in for a pair with nothing to compare.",
+        show_default="an error",
+    ),
+]
 RawLabels = Annotated[
     bool, writing("--raw-labels", help="Put no apostrophe before labels that look like formulae.")
 ]
@@ -106,6 +122,10 @@ def format_option(names: Sequence[str]) -> Any:
         help=f"One of {', '.join(names)}.",
         show_default="by OUT's extension",
     )
+
+
+def plot_option(help: str) -> Any:
+    return writing("--plot", metavar="FILE", readable=False, help=f"{help} (.png, .svg or .pdf).")
 
 
 def column_names(given: list[str] | None) -> list[str]:

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dissim_cli.cli.session import is_terminal
@@ -60,6 +61,11 @@ def line(*parts: str | tuple[str, str]) -> None:
     from rich.text import Text
 
     console().print(Text.assemble(*((printable(text), style) for text, style in styled)))
+
+
+def wrote(*paths: Path | None, detail: str = "") -> None:
+    for path in filter(None, paths):
+        line(("wrote ", "green"), str(path), (f" ({detail})" if detail else "", "dim"))
 
 
 @dataclass

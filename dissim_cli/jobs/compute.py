@@ -20,8 +20,6 @@ from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Shape, requir
 from dissim_cli.output.staging import Staging, beside, is_stream, require_room
 from dissim_cli.text import size
 
-UNDEFINED_FIXES = ("--undefined 1   (or another value to stand in)", "mend or drop those rows")
-
 
 @dataclass(frozen=True)
 class Outputs:
@@ -62,7 +60,7 @@ def compute(inputs: Inputs, outputs: Outputs, engine: Engine, notes: Notes) -> C
             Staging(inputs.sources).claim(path)
     job = prepare(inputs, notes)
     comparison = job.comparison
-    undefined = Undefined(job, outputs.undefined, *UNDEFINED_FIXES)
+    undefined = Undefined(job, outputs.undefined)
     summarising = Summarising(job, undefined) if summary_path else None
     consumers: list[Consumer] = list(summarising.consumers) if summarising else [undefined]
 

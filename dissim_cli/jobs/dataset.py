@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Field, Profile
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.schema.binding import Binding, Headers, bind, request_for
@@ -69,6 +70,22 @@ class Dataset:
     def provenance(self) -> dict[str, Any]:
         # The name alone, so that the same job gives the same bytes from any folder.
         return {"file": Path(self.table.name).name, "sha256": self.table.sha256, "rows": self.rows}
+
+    def part(self, rows: Ints) -> "Dataset":
+        """The cells of some rows, to profile or to fit scales on. It makes no notes."""
+        cells = {
+            name: own[..., rows] if isinstance(own, np.ndarray) else own.take(rows)
+            for name, own in self.cells.items()
+        }
+        remarks = Remarks(self.table, Notes())
+        fields = {
+            name: replace(f, remark=remarks.add, markers=()) for name, f in self.fields.items()
+        }
+        return Dataset(self.table, fields, cells, None, remarks)
+
+    def cell(self, name: str, row: int) -> str:
+        """As it stands in the table."""
+        return ", ".join(column.text_at(row) for column in self.fields[name].columns)
 
     def profiles(self) -> dict[str, Profile]:
         return {

@@ -61,9 +61,7 @@ def _row_of(dataset: Dataset, identifier: str) -> int:
 
 
 def _cell(dataset: Dataset, feature: Feature, row: int) -> str | None:
-    """As it stands in the table, or None for a gap."""
-    texts = [column.text_at(row) for column in dataset.fields[feature.name].columns]
-    return ", ".join(texts) if feature.seen[row] else None
+    return dataset.cell(feature.name, row) if feature.seen[row] else None
 
 
 def _why_skipped(x: Feature, y: Feature, id_a: str, id_b: str) -> str:

@@ -19,24 +19,27 @@ LISTED = 10
 _STATISTICS = ("min", "max", "mean", "std", "quantiles", "quantile_error", "histogram")
 
 
+def _between(job: Job, pair: Pair) -> str:
+    return "between " + " and ".join(map(quote, job.pair_ids(*pair)))
+
+
+def undefined_pair(job: Job, pair: Pair, fix: str = "--undefined 1") -> InputError:
+    return refusal(
+        f"the {job.method.value_name} {_between(job, pair)} is undefined: they have nothing to "
+        "compare, or the formula gives 0/0.",
+        f"{fix}   (or another value to stand in)",
+        "mend or drop those rows",
+        where=job.data.table.where(),
+    )
+
+
 class Undefined(UndefinedPairs):
     """Undefined pairs, in the user's terms."""
 
-    def __init__(self, job: Job, policy: Policy, *fixes: str) -> None:
-        super().__init__(job.comparison, policy, self._refusal)
-        self._job, self._fixes = job, fixes
+    def __init__(self, job: Job, policy: Policy, fix: str = "--undefined 1") -> None:
+        super().__init__(job.comparison, policy, lambda pair: undefined_pair(job, pair, fix))
+        self._job = job
         self.substitute = None if isinstance(policy, str) else policy
-
-    def _between(self, pair: Pair) -> str:
-        return "between " + " and ".join(map(quote, self._job.pair_ids(*pair)))
-
-    def _refusal(self, pair: Pair) -> InputError:
-        return refusal(
-            f"the {self._job.method.value_name} {self._between(pair)} is undefined: they have "
-            "nothing to compare, or the formula gives 0/0.",
-            *self._fixes,
-            where=self._job.data.table.where(),
-        )
 
     def note(self, readers_remark: str | None = None) -> None:
         if self.first is None:
@@ -44,7 +47,7 @@ class Undefined(UndefinedPairs):
         written = "NaN" if self.substitute is None else number(self.substitute)
         self._job.notes.add(
             f"{plural(self.count, 'undefined pair')}, with nothing to compare or 0/0, given as "
-            f"{written}; the first is {self._between(self.first)}"
+            f"{written}; the first is {_between(self._job, self.first)}"
         )
         if readers_remark and self.substitute is None:
             self._job.notes.add(f"{readers_remark}; --undefined VALUE substitutes a number")

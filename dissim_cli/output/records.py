@@ -1,6 +1,7 @@
 """Writing an ordinary table, a batch of rows at a time, as CSV, TSV or Parquet."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from dissim_cli.errors import Notes
 from dissim_cli.output.cells import Dialect, lines, number_cells
+from dissim_cli.output.documents import to_json
 from dissim_cli.output.formats import TABLE_FORMATS, choose_format
 from dissim_cli.output.staging import Staging, beside, is_stream
 from dissim_cli.tables import arrow
@@ -52,6 +54,25 @@ class TableOutput:
     def close(self) -> None:
         if self._parquet:
             self._parquet.close()
+
+
+class SummarisedTable(TableOutput):
+    """A table that is written at once, with OUT.summary.json beside it."""
+
+    def __init__(
+        self, staging: Staging, path: Path, format_name: str | None, raw_labels: bool
+    ) -> None:
+        super().__init__(staging, path, format_name, raw_labels)
+        self.paths = [path] if is_stream(path) else [path, beside(path, ".summary.json")]
+        self._summaries = [staging.open(summary) for summary in self.paths[1:]]
+
+    def write_with(self, batch: Batch, summary: dict[str, Any], notes: Notes) -> dict[str, Any]:
+        with closing(self):
+            self.write(batch, notes)
+        summary = summary | {"notes": list(notes)}
+        for file in self._summaries:
+            file.write(to_json(summary))
+        return summary
 
 
 def write_ids(

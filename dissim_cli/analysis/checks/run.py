@@ -54,17 +54,19 @@ class Checker:
         self._passes = Passes(job, engine)
 
     def run(self) -> list[Outcome]:
-        problems, outcomes = Problems(), {}
+        problems = Problems()
         for check in self._checks:
             with problems.gather():
                 require_evaluable(check, self._job, self._holdout)
         problems.raise_any()
-        summary_first = sorted(
-            enumerate(self._checks), key=lambda item: item[1].kind != "statistic"
-        )
-        for at, check in summary_first:
-            outcomes[at] = getattr(self, check.kind)(check)
-        return [outcomes[at] for at in sorted(outcomes)]
+        return [self.evaluate(check) for check in self._checks]
+
+    def evaluate(self, check: options.Check) -> Outcome:
+        require_evaluable(check, self._job, self._holdout)
+        if any(other.kind == "statistic" for other in self._checks):
+            _ = self._summary  # first, so that the other checks can share its pass
+        outcome: Outcome = getattr(self, check.kind)(check)
+        return outcome
 
     def duplicates(self, check: options.Duplicates) -> Outcome:
         closest = self._passes.closest("data", strict=True, within=check.within)
@@ -84,10 +86,11 @@ class Checker:
             job.reference,
         )
         own = self._passes.closest("reference", strict=True, within=check.within).values <= bound
+        rate = float(own.mean())
         return replace(
             outcome,
-            message=f"{outcome.message}; the reference's own duplicate rate is {_percent(own.mean())}",
-            extra=outcome.extra | {"reference_duplicate_rate": float(own.mean())},
+            message=f"{outcome.message}; the reference's own duplicate rate is {_percent(rate)}",
+            extra=outcome.extra | {"reference_duplicate_rate": rate},
         )
 
     def outliers(self, check: options.Outliers) -> Outcome:

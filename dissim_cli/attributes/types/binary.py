@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
+from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Field, Profile, Scaling
 from dissim_cli.attributes.features import Flags
 from dissim_cli.attributes.labels import Labelled, Labels, loosen, normalise
@@ -37,6 +38,9 @@ class States:
     cells: Labels
     present: list[bool] | None
     """Which labels mean presence, where that is known."""
+
+    def take(self, rows: Ints) -> "States":
+        return States(self.cells.take(rows), self.present)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Field, Profile, Scaling
 from dissim_cli.attributes.features import Feature, TiedRanks
 from dissim_cli.attributes.labels import Labelled, Labels, Levels
@@ -23,6 +23,9 @@ class Grades:
 
     levels: Labels
     values: Floats
+
+    def take(self, rows: Ints) -> "Grades":
+        return Grades(self.levels.take(rows), self.values[rows])
 
 
 class Ordinal(Labelled[Grades, NumberScale]):

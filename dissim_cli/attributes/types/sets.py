@@ -27,6 +27,11 @@ class Baskets:
     """The row of each item."""
     seen: Mask
 
+    def take(self, rows: Ints) -> "Baskets":
+        starts = self.rows.searchsorted(np.arange(len(self.seen) + 1))
+        bags = Bags(starts, self.items.codes, np.ones(len(self.rows))).take(rows)
+        return Baskets(Labels(self.items.labels, bags.items), bags.rows, self.seen[rows])
+
 
 class Set(Labelled[Baskets, KnownLabels]):
     """The Jaccard distance between two sets. Two empty ones are skipped."""

@@ -22,7 +22,9 @@ NEIGHBOR_FORMATS = (*TABLE_FORMATS, "npz")
 _BINARY_TABLES = ("parquet", "npz")
 
 
-def choose_format(path: Path, given: str | None, known: Sequence[str]) -> str:
+def choose_format(
+    path: Path, given: str | None, known: Sequence[str], has_option: bool = True
+) -> str:
     """The format that the user gave, or else the one that the extension names."""
     extension = path.suffix.lower().removeprefix(".")
     name = given or extension or ("csv" if is_stream(path) else "")
@@ -30,7 +32,7 @@ def choose_format(path: Path, given: str | None, known: Sequence[str]) -> str:
         what = f"the format {quote(name)} is" if given else "its extension is"
         raise refusal(
             f"{what} none of {', '.join(known)}.",
-            f"name the output so, or add --format {known[0]}",
+            f"end its name in .{known[0]}" + f", or add --format {known[0]}" * has_option,
             where="" if given else printable(str(path)),
         )
     if name in _BINARY_TABLES:

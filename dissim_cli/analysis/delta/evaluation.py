@@ -1,0 +1,96 @@
+"""How good a machine is on rows that took no part in it, and what its predictions rest on."""
+
+import warnings
+
+import numpy as np
+
+from dissim_cli.analysis.delta.lasso import deviances
+from dissim_cli.analysis.delta.machine import Machine
+from dissim_cli.analysis.indicators import CODABLE, as_numbers, to_table
+from dissim_cli.analysis.space import sample_rows
+from dissim_cli.arrays import Floats, Ints
+from dissim_cli.attributes.features import Feature, Numbers, group_numbers, take_rows
+from dissim_cli.engine.passes import Engine
+
+_SAMPLE_ROWS = 2000
+_SHUFFLES = 5
+_MOST_VALUES = 20
+
+
+def scores(probabilities: Floats, classes: Ints) -> dict[str, float]:
+    """With more than two classes, the AUC is the mean of each against the rest."""
+    from sklearn.metrics import roc_auc_score
+
+    each = [roc_auc_score(classes == at, column) for at, column in enumerate(probabilities.T)]
+    wrong = probabilities.argmax(axis=1) != classes
+    return {"misclassification": float(wrong.mean()), "auc": float(np.mean(each))}
+
+
+def logistic_probabilities(train: list[Feature], classes: Ints, test: list[Feature]) -> Floats:
+    """Plain logistic regression on the indicator-coded columns, to compare with."""
+    from sklearn.linear_model import LogisticRegression
+
+    if not any(isinstance(feature, CODABLE) for feature in train):
+        return np.tile(np.bincount(classes) / len(classes), (len(test[0].seen), 1))
+    known = as_numbers(train)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # separable classes never converge, and need not
+        model = LogisticRegression(C=1e6, max_iter=500).fit(to_table(known), classes)
+    return np.asarray(model.predict_proba(to_table(as_numbers(test), known)))
+
+
+def deviance_rises(
+    machine: Machine, features: list[Feature], classes: Ints, engine: Engine, seed: int
+) -> Floats:
+    """Columns by rows: how much worse each row is predicted with the column shuffled."""
+    random = np.random.default_rng(seed)
+    rows = sample_rows(len(classes), _SAMPLE_ROWS, random)
+    repeated = np.tile(rows, _SHUFFLES)
+    shuffled = random.permuted(repeated.reshape(_SHUFFLES, -1), axis=1).ravel()
+    sample, truth = take_rows(features, repeated), classes[repeated]
+    before = deviances(machine.probabilities(sample, engine), truth)
+    rises = [
+        deviances(_with_column(machine, sample, at, feature.take(shuffled), engine), truth) - before
+        for at, feature in enumerate(features)
+    ]
+    return np.asarray(np.nan_to_num(rises).reshape(len(features), _SHUFFLES, -1).mean(axis=1))
+
+
+def importance(names: list[str], rises: Floats) -> dict[str, dict[str, float]]:
+    """The mean rise for each column, from the highest, with a 95% interval over the rows."""
+    means, margins = rises.mean(axis=1), 1.96 * rises.std(axis=1, ddof=1) / np.sqrt(rises.shape[1])
+    return {
+        names[at]: {
+            "mean": float(means[at]),
+            "low": float(means[at] - margins[at]),
+            "high": float(means[at] + margins[at]),
+        }
+        for at in np.argsort(-means, kind="stable")
+    }
+
+
+def partial_dependence(
+    machine: Machine, features: list[Feature], at: int, engine: Engine, seed: int
+) -> tuple[Ints, Floats]:
+    """Rows with typical values of a column, and the mean probabilities with each in all rows."""
+    feature = features[at]
+    seen = np.flatnonzero(feature.seen)
+    if not len(seen):
+        return seen, np.empty((0, 0))
+    (groups,) = group_numbers([[feature.identity()[seen]]])
+    _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
+    if isinstance(feature, Numbers) and len(counts) > _MOST_VALUES:
+        chosen = np.unique(np.cumsum(counts).searchsorted(np.linspace(1, len(seen), _MOST_VALUES)))
+    else:
+        chosen = np.sort(np.argsort(-counts, kind="stable")[:_MOST_VALUES])
+    holders = seen[firsts[chosen]]
+    rows = sample_rows(len(feature.seen), _SAMPLE_ROWS, np.random.default_rng(seed))
+    sample = take_rows(features, np.tile(rows, len(holders)))
+    found = _with_column(machine, sample, at, feature.take(np.repeat(holders, len(rows))), engine)
+    return holders, np.nanmean(found.reshape(len(holders), len(rows), -1), axis=1)
+
+
+def _with_column(
+    machine: Machine, features: list[Feature], at: int, column: Feature, engine: Engine
+) -> Floats:
+    return machine.probabilities([*features[:at], column, *features[at + 1 :]], engine)

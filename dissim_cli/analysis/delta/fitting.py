@@ -1,0 +1,187 @@
+"""`delta fit`: from a table and a target to a model, with its scores and explanations."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.analysis.delta import MEASURES, evaluation
+from dissim_cli.analysis.delta.lasso import stratified_folds
+from dissim_cli.analysis.delta.machine import Recipe, Trained, nothing_to_compare, train
+from dissim_cli.analysis.delta.model import model_document
+from dissim_cli.analysis.indicators import CODABLE
+from dissim_cli.analysis.space import Space
+from dissim_cli.arrays import Ints
+from dissim_cli.attributes.features import Feature, complete_rows
+from dissim_cli.attributes.types.nominal import Nominal
+from dissim_cli.engine.passes import Engine
+from dissim_cli.errors import Notes, refusal
+from dissim_cli.jobs.dataset import read_dataset
+from dissim_cli.jobs.encoding import compared
+from dissim_cli.jobs.job import Inputs, Job, fit_job, method_of
+from dissim_cli.schema.model import Schema
+from dissim_cli.text import fold, listing, plural, quote
+
+MOST_ROWS_AS_EXEMPLARS = 2000
+LEAST_CLASS_ROWS, MOST_CLASSES = 5, 50
+FOLDS = 5
+MOST_CROSS_VALIDATED_ROWS = 5000
+"""A larger table is scored on one of the folds, which is enough rows."""
+
+
+class Fitting:
+    def __init__(
+        self, inputs: Inputs, target: str, recipe: Recipe, engine: Engine, notes: Notes
+    ) -> None:
+        self._recipe, self._notes = recipe, notes
+        self._progress, self._engine = engine.progress, Engine(engine.executor)
+        self._inputs = inputs
+        self._schema, self.target = _with_target(_with_measure(inputs), target)
+        self._data = data = read_dataset(inputs.data, self._schema, notes)
+        self._method = method_of(self._schema, inputs, notes)
+
+        labels, field = data.cells[self.target], data.fields[self.target]
+        self._rows = np.flatnonzero(labels.codes >= 0)
+        if unlabelled := data.rows - len(self._rows):
+            notes.add(f"left out {plural(unlabelled, 'row')} with no {quote(self.target)}")
+        self.labels: list[str] = labels.labels
+        self._classes: Ints = labels.codes.astype(np.int64)
+        if not 2 <= len(self.labels) <= MOST_CLASSES:
+            message = (
+                f"a target needs 2 to {MOST_CLASSES} classes, and this has {len(self.labels):,}."
+            )
+            raise field.refuse(message)
+        if rare := [self.labels[at] for at in np.flatnonzero(labels.counts() < LEAST_CLASS_ROWS)]:
+            message = f"each class needs {LEAST_CLASS_ROWS} rows or more, unlike {listing(rare)}."
+            raise field.refuse(message, field.as_missing(*rare))
+        if recipe.representatives == "all" and len(self._rows) > MOST_ROWS_AS_EXEMPLARS:
+            message = f"every row can be an exemplar for at most {MOST_ROWS_AS_EXEMPLARS:,} rows."
+            raise refusal(message, "--representatives pam")
+
+    def run(self) -> dict[str, Any]:
+        rows = self._rows
+        folds = stratified_folds(self._classes[rows], FOLDS, self._recipe.seed)
+        folds = folds if len(rows) <= MOST_CROSS_VALIDATED_ROWS else folds[:1]
+        with self._progress("fitting", len(folds) + 1) as advance:
+            job = self._job(rows, self._notes)
+            self._note_uncodable(job.left)
+            trained = self._train(job, rows)
+            held_out = []
+            for fitted, tested in folds:
+                advance(1)
+                held_out.append(self._hold_out(rows[fitted], rows[tested]))
+        classes, delta, logistic, rises = (
+            np.concatenate(part) for part in zip(*held_out, strict=True)
+        )
+        if not self._recipe.representatives.startswith("kmeans"):
+            self._notes.add(
+                "the model holds its exemplars, which are training rows; share it as you would "
+                "those"
+            )
+        findings = {
+            "scores": {
+                "held_out_rows": len(classes),
+                "folds": len(folds),
+                "delta_machine": evaluation.scores(delta, classes)
+                | {"active": len(trained.members)},
+                "logistic_regression": evaluation.scores(logistic, classes),
+            },
+            "importance": evaluation.importance([feature.name for feature in job.left], rises.T),
+            "partial_dependence": {
+                feature.name: self._dependence(trained, job.left, at)
+                for at, feature in enumerate(job.left)
+            },
+        }
+        model = model_document(
+            replace(job, data=self._data), self.target, trained, rows, self._recipe
+        )
+        return model | findings | {"notes": list(self._notes)}
+
+    def _job(self, rows: Ints, notes: Notes) -> Job:
+        """Scaled by these rows alone."""
+        part = self._data if len(rows) == self._data.rows else self._data.part(rows)
+        return fit_job(self._inputs, self._schema, self._method, part, part, notes)
+
+    def _train(self, job: Job, rows: Ints) -> Trained:
+        refuse = nothing_to_compare(self._data, rows)
+
+        def settle(row: int, column: int) -> float:
+            sparser = min(row, column, key=lambda at: sum(f.seen[at] for f in job.left))
+            raise refuse(sparser)
+
+        return train(
+            Space(job.method, job.left, self._engine, settle),
+            self._classes[rows],
+            self._recipe,
+            refuse,
+        )
+
+    def _hold_out(self, fitted: Ints, tested: Ints) -> tuple[Any, ...]:
+        job, part, classes = (
+            self._job(fitted, Notes()),
+            self._data.part(tested),
+            self._classes[tested],
+        )
+        machine = self._train(job, fitted).machine
+        features = compared(job.encoding.encode(part), part, job.method)
+        return (
+            classes,
+            machine.probabilities(features, self._engine, nothing_to_compare(self._data, tested)),
+            evaluation.logistic_probabilities(job.left, self._classes[fitted], features),
+            evaluation.deviance_rises(
+                machine, features, classes, self._engine, self._recipe.seed
+            ).T,
+        )
+
+    def _dependence(self, trained: Trained, features: list[Feature], at: int) -> dict[str, Any]:
+        holders, means = evaluation.partial_dependence(
+            trained.machine, features, at, self._engine, self._recipe.seed
+        )
+        name, rows = features[at].name, self._rows[holders]
+        is_number = self._data.fields[name].attribute.name == "numeric"
+        values = (
+            self._data.cells[name][rows].tolist()
+            if is_number
+            else [self._data.cell(name, row) for row in rows.tolist()]
+        )
+        return {
+            "values": values,
+            "probabilities": dict(zip(self.labels, means.T.tolist(), strict=False)),
+        }
+
+    def _note_uncodable(self, features: list[Feature]) -> None:
+        uncodable = [feature.name for feature in features if not isinstance(feature, CODABLE)]
+        if self._recipe.representatives.startswith("kmeans"):
+            if uncodable:
+                raise refusal(
+                    f"K-means has no centre for {listing(uncodable)}.", "--representatives pam"
+                )
+            if not complete_rows(features).all():
+                self._notes.add("K-means takes a column's mean for a missing cell")
+        elif uncodable:
+            self._notes.add(f"the logistic regression beside it cannot use {listing(uncodable)}")
+
+
+def _with_measure(inputs: Inputs) -> Schema:
+    schema = inputs.load_schema()
+    if inputs.measure is None and not schema.names_its_measure:
+        schema = schema.with_measure(MEASURES[0])
+    if schema.measure not in MEASURES:
+        fixes = (f"--measure {name}" for name in MEASURES)
+        raise refusal(f"the delta-machine does not work under {schema.measure}.", *fixes)
+    return schema
+
+
+def _with_target(schema: Schema, target: str) -> tuple[Schema, str]:
+    """The target is read as labels and never compared, whatever the schema says of it."""
+    alike = [name for name in schema.columns if fold(name) == fold(target)]
+    name = target if target in schema.columns or not alike else alike[0]
+    if any(
+        entry and key != name and name in entry.sources(key)
+        for key, entry in schema.columns.items()
+    ) or fold(name) == fold(schema.settings.id or ""):
+        raise refusal(f"the target {quote(name)} is the ID or a coordinate.")
+    declared = schema.columns.get(name)
+    given = declared.declaration() if declared else {}
+    spelling = {key: given[key] for key in ("missing", "recode", "match") if key in given}
+    return replace(schema, columns=schema.columns | {name: Nominal(weight=0, **spelling)}), name

@@ -1,0 +1,1 @@
+"""One offline page about a table. It has no script and loads nothing."""

@@ -1,0 +1,116 @@
+"""Gathering the report's parts, and filling in the page."""
+
+from importlib import resources
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from dissim_cli.analysis.checks.run import Checker
+from dissim_cli.analysis.clustering.clusters import find_clusters
+from dissim_cli.analysis.embedding import embed
+from dissim_cli.analysis.plots import COLOURS
+from dissim_cli.analysis.report import figures
+from dissim_cli.analysis.report.shares import column_shares
+from dissim_cli.analysis.space import Space, sample_rows
+from dissim_cli.attributes.wording import in_words, shape_of
+from dissim_cli.engine.grid import blocks
+from dissim_cli.engine.passes import Engine
+from dissim_cli.errors import InputError, Notes, refusal
+from dissim_cli.jobs.job import Job, fit_job
+from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.tables.opening import TableSource
+from dissim_cli.text import figure, plural, printable
+
+MAP_ROWS, HEAT_ROWS, MOST_COLUMNS = 1500, 400, 200
+
+
+def render_report(
+    job: Job,
+    engine: Engine,
+    k: int | None = None,
+    substitute: float | None = None,
+    holdout: TableSource | None = None,
+    seed: int = 0,
+) -> str:
+    """The pictures are of DATA alone. A reference serves only the checks."""
+    checks = _checks(job, engine, holdout, seed)
+    if job.right is not None:
+        job = fit_job(job.inputs, job.schema, job.method, job.data, job.data, job.notes)
+    if job.data.rows < 3:
+        raise refusal("a report needs at least 3 rows.", "`dissim compute` shows so small a matrix")
+    space, comparison = Space.of(job, engine, substitute), job.comparison
+    summarising = Summarising(job, Undefined(job, "error" if substitute is None else substitute))
+    engine.run(
+        comparison, blocks(comparison, True, engine.executor.task_pairs), summarising.consumers
+    )
+    summary = summarising.document(engine)
+    clusters = find_clusters(job, space, "pam", k, seed)
+
+    random = np.random.default_rng(seed)
+    mapped, heated = (sample_rows(space.rows, most, random) for most in (MAP_ROWS, HEAT_ROWS))
+    embedding = embed(space.part(mapped), 2, seed, Notes())
+    ids = [job.data.id_of(row) for row in mapped.tolist()]
+    shares = column_shares(job.method, space.part(heated).features)
+    names = sorted(summary["columns"], key=lambda name: -(shares or {}).get(name, -1))
+    return _template().render(
+        summary=summary,
+        formula=job.method.measure.definition(),
+        clusters=clusters.summary(),
+        colours=COLOURS,
+        heat=figures.heat_map(space.part(heated), clusters.labels[heated]),
+        points=list(
+            zip(figures.map_points(embedding), clusters.labels[mapped].tolist(), ids, strict=True)
+        ),
+        map_size=(figures.MAP_WIDTH, figures.MAP_HEIGHT),
+        embedding=embedding.summary(),
+        shares=shares,
+        columns={name: summary["columns"][name] for name in names[:MOST_COLUMNS]},
+        checks=checks,
+        notes=list(job.notes),
+    )
+
+
+def _checks(
+    job: Job, engine: Engine, holdout: TableSource | None, seed: int
+) -> list[dict[str, Any]]:
+    """A check that cannot be evaluated is shown as that, and does not cost the page."""
+    checker, shown = Checker(job, job.schema.checks, engine, holdout, seed), []
+    for check in job.schema.checks:
+        try:
+            shown.append(checker.evaluate(check).to_document())
+        except InputError as error:
+            shown.append(
+                {
+                    "name": check.kind,
+                    "passed": None,
+                    "message": error.problems[0].message,
+                    "findings": [],
+                }
+            )
+    return shown
+
+
+def _template() -> jinja2.Template:
+    def tame(value: object) -> object:
+        return (
+            printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+        )
+
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=tame,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "figure": figure,
+        "plural": plural,
+        "in_words": in_words,
+        "shape_of": shape_of,
+        "percent": lambda share: f"{share:.0%}" if not 0 < share < 0.01 else "<1%",
+        "short": lambda text, most=80: text if len(text) <= most else text[: most - 3] + "...",
+    }
+    return environment.from_string((resources.files(__package__) / "page.html").read_text("utf-8"))
