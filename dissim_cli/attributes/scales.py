@@ -99,8 +99,9 @@ def fit_scale(values: Floats, field: Field, method: str) -> NumberScale:
     elif method == "zscore":
         centre, spread = mean_and_deviation(filled(values))
     elif method == "mean_absolute_deviation":
-        centre = mean_and_deviation(filled(values))[0]
-        spread = mean_and_deviation(np.abs(filled(values) - centre))[0]
+        gaps = filled(values) - low  # far from 0, the mean itself would round too coarsely
+        mean = mean_and_deviation(gaps)[0]
+        centre, spread = low + mean, mean_and_deviation(np.abs(gaps - mean))[0]
     elif method == "iqr":
         ordered = np.sort(filled(values))
         centre = quantile(ordered, 0.5)

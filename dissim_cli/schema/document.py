@@ -16,6 +16,7 @@ MOST_DEPTH = 32
 MOST_VALUES = 5_000_000
 """Counting an alias as all that it stands for."""
 
+_TOO_DEEP = f"it is nested deeper than {MOST_DEPTH} levels, the limit."
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -69,6 +70,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> InputError:
     problem = getattr(error, "problem", None) or str(error).splitlines()[0]
     if (mark := getattr(error, "problem_mark", None)) is None:
         return refusal(f"this is not valid YAML: {printable(problem)}.", where=printable(name))
+    if "nesting depth" in problem:  # libyaml looks ahead, and may meet its own limit first
+        return refusal(_TOO_DEEP, where=f"{printable(name)}, line {mark.line + 1}")
     line = [*text.splitlines()[mark.line : mark.line + 1], ""][0]
     fix = "check the indentation, and put quotes round a name or label with * ? : # [ ] { } or ,"
     return refusal(
@@ -103,7 +106,7 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> Any:
         if depth > MOST_DEPTH:
-            raise self._refuse(event, f"it is nested deeper than {MOST_DEPTH} levels, the limit.")
+            raise self._refuse(event, _TOO_DEEP)
         before = self._values
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
@@ -160,7 +163,7 @@ class _Builder:
 def _as_text(value: Any, depth: int) -> Any:
     """A Python mapping as the same schema in YAML would be read."""
     if depth > MOST_DEPTH:
-        raise refusal(f"the schema is nested deeper than {MOST_DEPTH} levels, the limit.")
+        raise refusal(_TOO_DEEP, where="the schema")
     if isinstance(value, str):
         return value
     if isinstance(value, Mapping):

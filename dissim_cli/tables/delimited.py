@@ -88,7 +88,7 @@ def _best_reading(
         if header:
             readings.append(_Reading(candidate, sample, header, found))
     if not readings:
-        raise failures[-1] if failures else no_rows(name)
+        raise failures[0] if failures else no_rows(name)
     best = max(readings, key=lambda reading: reading.merit(request))
     if delimiter or len(best.header.cells) > 1:
         return best

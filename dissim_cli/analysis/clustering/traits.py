@@ -9,7 +9,10 @@ _LEAST_EFFECT = 0.2
 
 
 def traits(own: dict[str, Profile], overall: dict[str, Profile], size: int, rows: int) -> list[str]:
-    """The columns that differ most from the whole table, by the gap in standard deviations."""
+    """The columns that differ most from the whole table, by the gap in standard deviations.
+
+    Columns of weight 0 follow however little they differ: they are declared just to be shown.
+    """
     found = []
     for name, profile in own.items():
         whole = overall[name]
@@ -26,14 +29,22 @@ def traits(own: dict[str, Profile], overall: dict[str, Profile], size: int, rows
                 share, usual, label = max(shares, key=lambda entry: entry[0] - entry[1])
                 effect = (share - usual) / max(usual * (1 - usual), 0.05) ** 0.5
                 found.append(
-                    (effect, f"{name} {label or '(blank)'}: {share:.0%} (overall {usual:.0%})")
+                    (
+                        effect,
+                        name,
+                        f"{name} = {label or '(blank)'}: {share:.0%} (overall {usual:.0%})",
+                    )
                 )
         elif whole.get("std"):
             mean, usual = profile["mean"], whole["mean"]
             effect = abs(_seconds(mean) - _seconds(usual)) / whole["std"]
-            found.append((effect, f"{name}: mean {figure(mean)} (overall {figure(usual)})"))
+            found.append((effect, name, f"{name}: mean {figure(mean)} (overall {figure(usual)})"))
     found.sort(key=lambda entry: -entry[0])
-    return [words for effect, words in found[:_MOST_TRAITS] if effect >= _LEAST_EFFECT]
+    compared = [
+        words for effect, name, words in found if own[name]["weight"] and effect >= _LEAST_EFFECT
+    ]
+    described = [words for _, name, words in found if not own[name]["weight"]]
+    return compared[:_MOST_TRAITS] + described[:_MOST_TRAITS]
 
 
 def _seconds(mean: float | str) -> float:

@@ -1,12 +1,13 @@
 """Each column's share of the dissimilarity."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
 from dissim_cli.attributes.features import Feature
 from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measures.loops.mixed import weights_compared
 from dissim_cli.measures.method import Method
 
 
@@ -20,20 +21,13 @@ def column_shares(method: Method, features: list[Feature]) -> dict[str, float] |
         if not degree or getattr(measure, "largest", False):
             return None
         method, power = Method("manhattan"), power if degree == "p" else degree
-    divisor: Floats | float = 1.0
+    compared: Any = 0.0
     if method.is_gower:
-        compared = sum(feature.weight * _counts_in(feature, method) for feature in features)
-        divisor = np.where(compared, compared, 1.0)
+        compared = sum(weights_compared(method, feature, feature) for feature in features)
     totals = {}
     for feature in features:
         terms = Comparison(method, [replace(feature, weight=1.0)]).to_array() ** power
-        totals[feature.name] = feature.weight * float(np.nansum(terms / divisor))
+        weights = weights_compared(method, feature, feature) if method.is_gower else feature.weight
+        totals[feature.name] = float(np.nansum(terms * weights / np.where(compared, compared, 1)))
     whole = sum(totals.values()) or 1
     return {name: total / whole for name, total in totals.items()}
-
-
-def _counts_in(feature: Feature, method: Method) -> Floats:
-    """For each pair, whether the column is in Gower's denominator."""
-    seen, absent = feature.seen, feature.absent
-    counts = seen[:, None] | seen if method.gaps_mismatch else seen[:, None] & seen
-    return (counts if absent is None else counts & ~(absent[:, None] & absent)).astype(np.float64)

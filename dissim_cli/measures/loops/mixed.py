@@ -111,7 +111,6 @@ class _Layout:
     """One table as the kernel takes it."""
 
     def __init__(self, method: Method, features: list[Feature], is_reference: bool) -> None:
-        self._method, self._is_reference = method, is_reference
         measure: Any = method.measure
         rows = len(features[0].seen)
         mismatch = method.option(measure.mismatch_option) if measure.mismatch_option else 1.0
@@ -127,8 +126,11 @@ class _Layout:
             elif type(feature) is Categories:
                 labels.append(feature)
                 label_weights.append(feature.weight * mismatch)
-        flags = pack(self._flags(features, mismatch if measure.binaries_as_labels else 1), rows)
-        cover = pack(self._coverage(features), rows)
+        flags = pack(
+            _flags(method, features, is_reference, mismatch if measure.binaries_as_labels else 1),
+            rows,
+        )
+        cover = pack(_coverage(method, features, is_reference), rows)
         spare_states = sum(f.weight for f in features if isinstance(f, Indicators))
         self.panels = (
             column_panels([feature.values for feature in numbers], rows),
@@ -145,25 +147,26 @@ class _Layout:
             cover.total_weight - spare_states,
         )
 
-    def _binaries(self, feature: Feature) -> Iterator[tuple[Any, Any]]:
-        return binaries(feature, self._is_reference, self._method.gaps_mismatch)
 
-    def _flags(self, features: list[Feature], mismatch: float) -> Iterator[Bit]:
-        for feature in features:
-            for present, seen in self._binaries(feature):
-                yield Bit(feature.weight * mismatch, present, seen & ~present)
+def _flags(
+    method: Method, features: list[Feature], is_reference: bool, mismatch: float
+) -> Iterator[Bit]:
+    for feature in features:
+        for present, seen in binaries(feature, is_reference, method.gaps_mismatch):
+            yield Bit(feature.weight * mismatch, present, seen & ~present)
 
-    def _coverage(self, features: list[Feature]) -> Iterator[Bit]:
-        """Where a column is seen, and where it counts even if the other row's cell is absent."""
-        skips = self._method.is_gower
-        for feature in features:
-            if isinstance(feature, Indicators):
-                for present, seen in self._binaries(feature):
-                    yield Bit(feature.weight, seen, present if skips else seen)
-            elif skips and feature.absent is not None:
-                yield Bit(feature.weight, feature.seen, ~feature.absent)
-            else:
-                yield Bit(feature.weight, feature.seen, feature.seen)
+
+def _coverage(method: Method, features: list[Feature], is_reference: bool) -> Iterator[Bit]:
+    """Where a column is seen, and where it counts even if the other row's cell is absent."""
+    skips = method.is_gower
+    for feature in features:
+        if isinstance(feature, Indicators):
+            for present, seen in binaries(feature, is_reference, method.gaps_mismatch):
+                yield Bit(feature.weight, seen, present if skips else seen)
+        elif skips and feature.absent is not None:
+            yield Bit(feature.weight, feature.seen, ~feature.absent)
+        else:
+            yield Bit(feature.weight, feature.seen, feature.seen)
 
 
 def fit(method: Method, reference: list[Feature]) -> Method:
@@ -180,12 +183,26 @@ def fit(method: Method, reference: list[Feature]) -> Method:
 
 
 def column_terms(method: Method, left: list[Feature], right: list[Feature]) -> list[dict[str, Any]]:
-    alone = replace(method, similarity=False, sqrt=False)
-    power = method.finish.p or 1
-    return [
-        {
-            "term": one_value(Comparer(alone, [replace(x, weight=1.0)], [replace(y, weight=1.0)]))
-            ** power
-        }
-        for x, y in zip(left, right, strict=True)
-    ]
+    alone, power = replace(method, similarity=False, sqrt=False), method.finish.p or 1
+    entries = []
+    for x, y in zip(left, right, strict=True):
+        comparer = Comparer(alone, [replace(x, weight=1.0)], [replace(y, weight=1.0)])
+        entries.append({"term": one_value(comparer) ** power})
+        if method.is_gower:  # a one_hot column counts once for each of its states that is compared
+            entries[-1]["weight"] = float(weights_compared(method, x, y)[0, 0])
+    return entries
+
+
+def weights_compared(method: Method, left: Feature, right: Feature) -> Floats:
+    """What one column adds to the denominator of each pair. For a few rows, to explain them."""
+    planes = []
+    for feature, is_reference in ((left, False), (right, True)):
+        _, seen, counts = map(
+            np.array, zip(*_coverage(method, [feature], is_reference), strict=True)
+        )
+        planes.append((seen * 1.0, (seen & ~counts) * 1.0))
+    (seen, empty), (they_see, theirs_empty) = planes
+    times = seen.T @ they_see - empty.T @ theirs_empty
+    if method.gaps_mismatch:
+        times += seen.T @ (1 - they_see) + (1 - seen).T @ they_see
+    return np.asarray(left.weight * times)

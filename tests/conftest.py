@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from dissim_cli.cli.main import app
+
+ROOT = Path(__file__).parent.parent
+STORED = ROOT / "tests" / "stored"
+PENGUINS = (ROOT / "sample_data" / "penguins.csv", "-s", ROOT / "schemas" / "penguins.yaml")
+COMMAND = (sys.executable, "-m", "dissim_cli")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Dissim:
+    """Runs the command in a fresh folder, which is also the current one."""
+
+    folder: Path
+
+    def __call__(self, *arguments, exit_code=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code in (exit_code if isinstance(exit_code, tuple) else [exit_code]), (
+            result.output
+        )
+        return result
+
+    def on(self, data, schema, command, *arguments, exit_code=0):
+        """On a table and a schema given as their contents."""
+        files = self.write("data.csv", data), "-s", self.write("schema.yaml", schema)
+        return self(*command.split(), *files, *arguments, exit_code=exit_code)
+
+    def process(self, *arguments, exit_code=0, **settings):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)], capture_output=True, timeout=120, **settings
+        )
+        assert done.returncode == exit_code, done.stderr
+        return done
+
+    def write(self, name, contents):
+        if hasattr(contents, "to_csv"):
+            contents = contents.to_csv(index=False)
+        elif isinstance(contents, dict):
+            contents = json.dumps(contents)
+        (self.folder / name).write_bytes(
+            contents.encode() if isinstance(contents, str) else contents
+        )
+        return name
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_bytes())
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+
+@pytest.fixture
+def dissim(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Dissim(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def r_results():
+    return json.loads((STORED / "r_results.json").read_text())
