@@ -163,6 +163,11 @@ def test_what_cannot_be_evaluated_is_no_pass(dissim, checks, reference, words):
     assert words in run(dissim, DATA, checks, *options, exit_code=2)
 
 
+def test_duplicates_need_a_measure_that_puts_equal_rows_at_zero(dissim):
+    columns = "measure: russell_rao\ncolumns: {'*': asymmetric_binary}\n"
+    assert "not at 0" in run(dissim, "a,b\n1,0\n1,0\n", "duplicates", columns=columns, exit_code=2)
+
+
 def test_only_the_log_and_junit(dissim):
     schema = COLUMNS + "checks: [duplicates, leaks, missing: {max: 1}]"
     result = dissim.on(

@@ -131,6 +131,23 @@ def test_a_model_holds_every_type(dissim, kind):
     assert_allclose(predict(dissim, frame).iloc[:, -1], expit(logits))
 
 
+def test_a_lone_row_is_read_as_the_training_table_was(dissim):
+    rows = [f"{n}.500{',5' * (n % 2)};{n:02}/03/2024;{'x' * (n > 10)}" for n in range(1, 21)]
+    schema = {
+        "columns": {
+            "v": "numeric",
+            "day": "datetime",
+            "y": {"type": "asymmetric_binary", "present": "x", "absent": ""},
+        }
+    }
+    assert fit(dissim, "\n".join(["v;day;y", *rows]), schema, "--penalty", 0.01)["classes"] == [
+        "blank",
+        "x",
+    ]
+    together = predict(dissim, "\n".join(["v;day;y", *rows]))
+    assert_array_equal(predict(dissim, f"v;day;y\n{rows[3]}").iloc[0, 1:], together.iloc[3, 1:])
+
+
 def test_a_model_with_no_active_representative_gives_the_shares(dissim):
     assert not fit(dissim, labelled(80), MIXED_SCHEMA, "--penalty", 10)["representatives"]
     assert predict(dissim, mixed(5))["probability_low"].nunique() == 1

@@ -84,6 +84,35 @@ def test_a_csv_block_only_where_it_is_needed(dissim, data, block):
     assert draft(dissim, data)[0].get("csv") == block
 
 
+@pytest.mark.parametrize(
+    ("data", "identifier", "columns"),
+    [
+        (
+            "Sales report, March 2024\nname,age\nann,50.5\nbob,30\ncy,7\n",
+            "name",
+            {"age": "numeric"},
+        ),
+        ("# made by x, y, z\n# more\na,b\n1.5,50\n2,7.5\n", None, {"a": "numeric", "b": "numeric"}),
+        (
+            "Source,Bank\n\nland,2019,2020\nA,1.5,2\nB,3,4.5\nC,5,6\n",
+            "land",
+            {"2019": "numeric", "2020": "numeric"},
+        ),
+        ("bob,3.5\nann,4\njo,9\n", "column_1", {"column_1": "ignore", "column_2": "numeric"}),
+        (",a\n0,2.5\n1,5\n0,1\n", None, {"a": "numeric", "": "ignore"}),
+        ("x\n1\n2\n3\n4\n5\n", None, {"x": "numeric"}),
+        (
+            "rate,a\n" + "".join(f"{n}.5%,{n}.5\n" for n in range(30)),
+            None,
+            {"rate": "ignore", "a": "numeric"},
+        ),
+    ],
+)
+def test_the_header_and_the_id(dissim, data, identifier, columns):
+    schema, _ = draft(dissim, data)
+    assert (schema.get("id"), schema["columns"]) == (identifier, columns)
+
+
 def test_never_overwrites_unasked(dissim):
     arguments = (
         "init",

@@ -148,6 +148,8 @@ def test_dates(cells):
         ("x;c\n1.250;p\n900;p\n", None, 'line 2, column "x": "1.250" is ambiguous'),
         ("x\n0,5\n1,5\n", {"x": "numeric"}, "holds a comma"),
         ("x\n13/01/2024\n01/13/2024\n", {"x": "datetime"}, "another order"),
+        ("x\n24/01/15\n24/02/20\n", {"x": "datetime"}, "the day or the year"),
+        ("x\n15.01.68\n15.01.69\n", {"x": "datetime"}, "century"),
         ("x\n2024-01-01\nsoon\n", {"x": "datetime"}, 'line 3, column "x": "soon" is not a date'),
         (
             "x\n5\n11\n",
@@ -220,7 +222,7 @@ def test_a_workbooks_sheet_is_found_by_its_header(dissim):
     assert_allclose(matrix("book.xlsx", X_AND_C).values[0], [0, 0.25, 1, 1])
     book.copy_worksheet(book["Data"])
     book.save("book.xlsx")
-    with pytest.raises(InputError, match="csv: {sheet: Data}"):
+    with pytest.raises(InputError, match="sheet: Data"):
         matrix("book.xlsx", X_AND_C)
 
 
@@ -258,6 +260,64 @@ def test_standard_input_and_output(dissim):
     )
     assert done.stdout == b",1,2,3\n1,0.0,0.25,1.0\n2,0.25,0.0,0.75\n3,1.0,0.75,0.0\n"
     assert dissim.files() == ["schema.yaml"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\r\r\nNA,\r\r\n1,2\r\r\n3,5\r\r\n",
+        "x\ty\nr1\tNA\tNA\nr2\t1\t2\nr3\t3\t5\n",
+        "x,y\n\nNA,NA\n1,2\n3,5\n",
+    ],
+)
+def test_a_first_row_of_gaps_is_no_header(dissim, text):
+    assert len(read(dissim, text, {"columns": {"*": "numeric"}}).ids) == 3
+
+
+def test_a_sheets_numbers_merged_cells_and_formulae(dissim):
+    book = openpyxl.Workbook()
+    for row in (["x", "c"], [1.125, "p", None, "a remark"], ["1,25"], [1.375, "q"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save("book.xlsx")
+    for options in ({}, {"decimal": ","}):
+        assert_allclose(
+            matrix("book.xlsx", X_AND_C | {"csv": options}, layout="condensed").values, EXPECTED
+        )
+    book.active["A4"] = "=A2*2"
+    book.save("book.xlsx")
+    with pytest.raises(InputError, match="formula in A4"):
+        matrix("book.xlsx", X_AND_C)
+
+
+def test_a_batch_is_in_doubt_beside_a_reference_with_decimal_commas(dissim):
+    reference = dissim.write("reference.tsv", "x\tc\n1.234,5\tp\n9,5\tq\n")
+    with pytest.raises(InputError, match="ambiguous"):
+        matrix(dissim.write("data.tsv", "x\tc\n1.234\tp\n"), X_AND_C, against=reference)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "text"),
+    [
+        (pd.array([0.1, 0.3], "float32"), "numeric", "0.1"),
+        ([True, False], "nominal", "TRUE"),
+        ([dt.time(23, 30), dt.time(11, 30)], {"type": "circular", "period": 24}, "23.5"),
+        (["23:30", "11:30:00"], {"type": "circular", "period": 24}, "23.5"),
+        ([dt.date(2020, 1, 1), dt.datetime(2020, 1, 1, 12)], "datetime", "2020-01-01"),
+        ([frozenset("a"), ["b", 1]], "set", "a"),
+        (pd.cut([1, 9], [0, 5, 10]), "nominal", "(0, 5]"),
+    ],
+)
+def test_typed_cells_equal_their_text(cells, kind, text):
+    found = matrix(
+        pd.DataFrame({"G1": [text]}), {"columns": {"g*": kind}}, against=pd.DataFrame({"g1": cells})
+    )
+    assert found.values.tolist() == [[0, 1]]
+
+
+def test_an_evenly_spaced_index_survives_parquet(dissim):
+    pd.DataFrame({"x": [0, 1]}, index=pd.RangeIndex(5, 9, 2, name="plot")).to_parquet("a.parquet")
+    assert matrix("a.parquet", {"id": "plot", "columns": {"x": "numeric"}}).ids == ["5", "7"]
 
 
 fragments = st.lists(

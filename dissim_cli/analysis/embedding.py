@@ -63,7 +63,7 @@ def embed(space: Space, dimensions: int, seed: int, notes: Notes) -> Embedding:
     values, vectors = _leading(products, dimensions)
     real = values > _NEGLIGIBLE * max(values[0], 0)
     if not real.all():
-        notes.add(f"the rows span only {plural(int(real.sum()), 'dimension')}; the rest are 0")
+        notes.add(f"the rows used span only {plural(int(real.sum()), 'dimension')}; the rest are 0")
     roots = np.sqrt(np.where(real, values, 1))
     if space.rows <= MOST_WHOLE_ROWS:
         coordinates = vectors * roots * real

@@ -7,6 +7,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.attributes.features import Categories, Feature, Flags, Indicators, Numbers
 from dissim_cli.engine.machine import require_memory
+from dissim_cli.errors import refusal
 
 CODABLE = (Numbers, Categories, Flags)
 
@@ -30,6 +31,8 @@ def as_numbers(features: list[Feature], nominal_weight: float = 1.0) -> list[Num
             columns += [
                 _indicator(feature, feature.codes == s, weight) for s in range(feature.states)
             ]
+    if not columns:
+        raise refusal("there is nothing to compare: every cell is missing.")
     return columns
 
 

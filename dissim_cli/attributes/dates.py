@@ -12,6 +12,7 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Fix
 from dissim_cli.errors import InputError
 
+CLOCK_TIME = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _DATE_AND_TIME = re.compile(r"(.*?)(?:(,? +|T)(\d\d?:\d\d.*))?", re.DOTALL)
@@ -19,7 +20,8 @@ _DATE_AND_TIME = re.compile(r"(.*?)(?:(,? +|T)(\d\d?:\d\d.*))?", re.DOTALL)
 # Families of formats. A column keeps to one, though its separators and years' lengths may vary.
 _DAY_FIRST = [f"%d{mark}%m{mark}{year}" for mark in "/.-" for year in ("%Y", "%y")]
 _MONTH_FIRST = [f"%m{mark}%d{mark}{year}" for mark in "/.-" for year in ("%Y", "%y")]
-_SHORT_YEAR_FIRST = ["%y-%m-%d"]
+_ORDERS = {"day": _DAY_FIRST, "month": _MONTH_FIRST, "year": ["%y-%m-%d", "%y/%m/%d"]}
+_MOST_SHORT_YEARS = 70 * 365 * 86400e6
 _UNMISTAKABLE = [
     *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
     "%Y-%m",
@@ -90,8 +92,8 @@ def read_instants(field: Field, form: str | None) -> Floats:
     return values[codes]
 
 
-def readings(texts: Iterable[str]) -> list[tuple[Floats, Callable[[str], str]]]:
-    """The instants under each order of day, month and year, with the format of any one text."""
+def readings(texts: Iterable[str]) -> dict[str, tuple[Floats, Callable[[str], str]]]:
+    """By what comes first in a date: the instants, and the format of any one text."""
     time_of = cache(lambda time: _strptime(time, _TIMES))
     parts = [_DATE_AND_TIME.fullmatch(text).groups("") for text in texts]  # type: ignore[union-attr]
 
@@ -110,28 +112,39 @@ def readings(texts: Iterable[str]) -> list[tuple[Floats, Callable[[str], str]]]:
 
         return np.array([instant(date, time) for date, _, time in parts]), format_of
 
-    return [reading(formats) for formats in (_DAY_FIRST, _MONTH_FIRST, _SHORT_YEAR_FIRST)]
+    return {order: reading(formats) for order, formats in _ORDERS.items()}
 
 
 def _read_in_one_order(field: Field, texts: list[str], codes: Ints, unread: Ints) -> Floats:
     # A few cells first, so that a column of other text is refused at once.
     for count in (50, len(unread)):
         candidates = readings(texts[at] for at in unread[:count])
-        hopeless = unread[:count][np.all([np.isnan(values) for values, _ in candidates], axis=0)]
-        if len(hopeless):
+        misfits = {order: np.isnan(values) for order, (values, _) in candidates.items()}
+        if len(hopeless := unread[:count][np.all(list(misfits.values()), axis=0)]):
             fixes = {"format": "%d/%m/%Y %H:%M"}, field.as_missing(texts[hopeless[0]])
             raise _refuse(field, codes, hopeless, "is not a date that dissim recognises", *fixes)
-    whole = [(values, format_of) for values, format_of in candidates if not np.isnan(values).any()]
-    if not whole:
-        best = min((values for values, _ in candidates), key=lambda v: int(np.isnan(v).sum()))
+    if not (orders := [order for order, misfit in misfits.items() if not misfit.any()]):
         complaint = "has its day and month in another order than other cells"
         fix = "write all of the column's dates in one format"
-        raise _refuse(field, codes, unread[np.isnan(best)], complaint, fix)
-    if len(doubtful := unread[np.any([values != whole[0][0] for values, _ in whole], axis=0)]):
-        formats = [{"format": format_of(texts[doubtful[0]])} for _, format_of in whole]
-        complaint = "is ambiguous: the day or the month may come first"
+        raise _refuse(field, codes, unread[min(misfits.values(), key=np.sum)], complaint, fix)
+    expected = field.table.expected
+    if expected.settles_doubt and expected.date_orders.get(field.name) in orders:
+        orders = [expected.date_orders[field.name]]
+    values = candidates[orders[0]][0]
+    if len(doubtful := unread[np.any([candidates[o][0] != values for o in orders], axis=0)]):
+        formats = [{"format": candidates[order][1](texts[doubtful[0]])} for order in orders]
+        complaint = f"is ambiguous: the {' or the '.join(orders)} may come first"
         raise _refuse(field, codes, doubtful, complaint, *formats)
-    return whole[0][0]
+    if np.ptp(values) > _MOST_SHORT_YEARS and not re.search(
+        r"\d{4}", texts[unread[values.argmax()]]
+    ):
+        complaint = "has a short year, whose century is in doubt among dates so far apart"
+        raise _refuse(
+            field, codes, unread[values == values.max()], complaint, "write years in full"
+        )
+    if len(orders) == 1:
+        field.table.date_orders[field.name] = orders[0]
+    return values
 
 
 def _refuse(field: Field, codes: Ints, bad: Ints, complaint: str, *fixes: Fix) -> InputError:

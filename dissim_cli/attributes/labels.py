@@ -22,6 +22,8 @@ def normalise(text: str) -> str:
     text = unicodedata.normalize("NFC", text.strip())
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text in ("True", "TRUE", "False", "FALSE"):  # as pandas, R and spreadsheets write one value
+        return text.lower()
     whole = text.endswith("0") and _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 
@@ -67,6 +69,7 @@ class Labels:
             "counts": {
                 self.labels[at]: int(counts[at])
                 for at in (np.sort(commonest) if ordered else commonest)
+                if ordered or counts[at]
             },
         }
 

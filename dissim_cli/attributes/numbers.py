@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Mask
 from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field
-from dissim_cli.errors import InputError
 from dissim_cli.tables import arrow
 
 _SPACES = " '\u2019\u00a0\u202f\u2009"  # all of these group thousands somewhere
@@ -37,8 +36,7 @@ def read_numbers(field: Field) -> Floats:
         raise field.refuse_type()
     for marker in field.markers or ():
         if (sentinel := _as_number(marker)) is not None:
-            stored = np.float32(sentinel) if field.column.type_name == "float" else sentinel
-            values = np.where(values == stored, np.nan, values)
+            values = np.where(values == sentinel, np.nan, values)
     if (infinite := np.isinf(values)).any():
         text = field.column.text_at(int(np.argmax(infinite)))
         raise field.refuse_cells(infinite, "is not a finite number", field.as_missing(text))
@@ -62,6 +60,10 @@ def _from_text(field: Field) -> Floats:
     if texts.null_count:
         filled &= arrow.to_mask(texts.is_valid())
     values = np.full(len(texts), np.nan)
+    if (typed := field.column.typed_numbers()) is not None:
+        is_typed = ~arrow.is_blank(typed)
+        values[is_typed] = _cast(typed.filter(arrow.from_numpy(is_typed)))
+        filled &= ~is_typed
     values[filled] = _parse(field, texts.filter(arrow.from_numpy(filled)), filled)
     return values
 
@@ -75,7 +77,7 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
         else:
             if not np.isnan(values).any():
                 if field.decimal is None and _dots_may_group(field, texts):
-                    raise _ambiguous(field, texts, filled, ".")
+                    return _in_doubt(field, texts, filled, ".")
                 return values
 
     marks = [field.decimal] if field.decimal else [".", ","]
@@ -83,7 +85,9 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
     readings = [_convert(texts, mark) for mark in marks if fits[mark].all()]
     if len(readings) == 2 and not np.array_equal(readings[0], readings[1]):
         mark = "," if arrow.matches(texts, ".*,.*").any() else "."
-        raise _ambiguous(field, texts, filled, mark)
+        return _in_doubt(field, texts, filled, mark)
+    if len(readings) == 1:
+        field.table.decimal_marks.update(mark for mark in marks if fits[mark].all())
     if readings:
         return readings[0]
 
@@ -101,22 +105,25 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
 
 def _dots_may_group(field: Field, texts: Any) -> bool:
     """1.234 is an ordinary number, unless the file shows signs of writing decimals with commas."""
-    if field.table.line_word != "line" or field.table.lines is None:
+    table = field.table
+    if table.lines is None:
         return False
-    if not (field.table.delimiter == ";" or "," in field.table.decimal_marks):
+    if not (table.delimiter == ";" or "," in {*table.decimal_marks, table.expected.decimal}):
         return False
     return bool(
-        field.table.decimal_marks != {"."}
+        table.decimal_marks != {"."}
         and arrow.matches(texts[:100], _DOT_GROUPED).all()
         and arrow.matches(texts, r".*\..*").any()
         and arrow.matches(texts, _DOT_GROUPED).all()
     )
 
 
-def _ambiguous(field: Field, texts: Any, filled: Mask, mark: str) -> InputError:
+def _in_doubt(field: Field, texts: Any, filled: Mask, mark: str) -> Floats:
+    if (expected := field.table.expected).settles_doubt and expected.decimal:
+        return _convert(texts, expected.decimal)
     marked = filled.copy()
     marked[filled] = arrow.matches(texts, f".*[{mark}].*")
-    return field.refuse_cells(
+    raise field.refuse_cells(
         marked,
         f"is ambiguous: the {mark!r} may mark decimals or thousands",
         f'csv: {{decimal: "{mark}"}}   (decimals)',

@@ -56,18 +56,25 @@ def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
     identifier = _choose_id(table, guesses)
     if identifier is not None and csv.get("header", True):
         del guesses[identifier]
+    elif identifier is not None:
+        guesses[identifier] = Guess("ignore")  # it must keep its place among the fields
+    if table.row_names is not None and not table.headers[table.row_names] and not _has_ids(table):
+        guesses[""] = ignored("the unnamed column repeats, so it holds no IDs")
     if csv.get("header", True):
         guesses = _with_place(guesses, list(columns.values()), csv.get("decimal"))
     if table.blank_lines and any(guess.options.get("absent") == "" for guess in guesses.values()):
         csv["blank_rows"] = "skip"
         csv_doubts.append("if a blank row is one with nothing ticked: keep")
 
+    is_doubtful = identifier and not names_an_id(identifier) and table.row_names is None
+    id_doubts = ["its values all differ; to compare it, move it under columns"] * bool(is_doubtful)
     lines = [
         f"# Drafted by `dissim init` from {printable(Path(table.name).name)}.",
         "# A comment marks each doubtful guess. `dissim describe` checks your edits.",
+        *(f"# The reader {remark}." for remark in table.remarks if remark.startswith("skipped")),
         "version: 1",
         *([_line("csv", csv, csv_doubts, "")] if csv else []),
-        *([] if identifier is None else [yaml_entry("id", identifier, "")]),
+        *([] if identifier is None else [_line("id", identifier, id_doubts, "")]),
         "columns:",
         *(_line(name, guess.entry(), guess.doubts, "  ") for name, guess in guesses.items()),
     ]
@@ -94,10 +101,14 @@ def _header_is_data(table: Table) -> bool:
             recurs.append(column.header in cells)
     if recurs:
         return sum(recurs) > len(recurs) / 2
+    if not numbers:
+        return False
     # Years, wavelengths and pandas' own 0, 1, 2 are headers that rise in even steps.
-    steps = {int(b) - int(a) for a, b in pairwise(numbers) if a.isdecimal() and b.isdecimal()}
-    counts_up = len(steps) == 1 and min(steps) > 0 and all(map(str.isdecimal, numbers))
-    return len(numbers) == min(len(table.headers), 200) and not counts_up
+    places = [float(text) for text in numbers if re.fullmatch(r"\d+(\.\d+)?", text)]
+    steps = {round(after - before, 6) for before, after in pairwise(places)}
+    are_years = all(place in range(1800, 2200) for place in places)
+    rises = len(steps) == 1 and min(steps) > 0 and (len(places) > 2 or places == [0, 1])
+    return len(places) < len(numbers) or not (are_years or rises)
 
 
 def _doubtful_decimal(table: Table, columns: list[Column]) -> str | None:
@@ -116,8 +127,13 @@ def _doubtful_decimal(table: Table, columns: list[Column]) -> str | None:
     return None
 
 
+def _has_ids(table: Table) -> bool:
+    (column,) = table.columns([table.row_names or 0])
+    return len(set(column.distinct()[0]) - {""}) == table.rows
+
+
 def _choose_id(table: Table, guesses: dict[str, Guess]) -> str | None:
-    if table.row_names is not None:
+    if table.row_names is not None and _has_ids(table):
         return table.headers[table.row_names] or None
     first = next(iter(guesses), None)
     candidates = [name for name, guess in guesses.items() if guess.could_be_id]

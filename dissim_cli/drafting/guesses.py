@@ -9,20 +9,20 @@ import numpy as np
 
 from dissim_cli.arrays import Floats
 from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Scaling
-from dissim_cli.attributes.dates import readings
+from dissim_cli.attributes.dates import CLOCK_TIME, readings
 from dissim_cli.attributes.labels import loosen, normalise
 from dissim_cli.attributes.statistics import filled
 from dissim_cli.attributes.types import attribute_types
 from dissim_cli.attributes.types.binary import binary_words
 from dissim_cli.drafting.orders import as_cycle, as_scale
 from dissim_cli.errors import InputError
-from dissim_cli.tables.header import looks_numeric
+from dissim_cli.tables.header import GAP_WORDS, looks_numeric
 from dissim_cli.tables.table import Column
 from dissim_cli.text import listing, number, plural, quote, to_yaml
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|key|identifier))|.*[a-z](ID|Id)")
 _CODE_NAME = re.compile(r"(?i)(.*[\W_])?(code|zip|zipcode|postcode|type|class|category|group)")
-_GAP_WORDS = {"-", "--", ".", "n.a.", "n/a", "nd", "n.d.", "none", "missing", "unknown", "#div/0!"}
+_WITH_UNIT = re.compile(r"[^\w\s]{0,2} ?[\d.,:]+ ?([^\w\s]|[a-zA-Z]{1,3})?")
 _SENTINEL = re.compile(r"-?9{2,}|-1|-[1-9]00+|-888+|-777+")
 _FEW_CODES = 10
 _RARE = 0.2
@@ -75,6 +75,8 @@ def _first_guess(column: Column, decimal: str | None) -> Guess:
         return Guess("set", {"match": "exact"}, ["multiset would count repeated items"])
     if column.kind == "instant":
         return Guess("datetime")
+    if column.type_name.startswith("time"):
+        return Guess("circular", {"period": 24}, ["times of day; if they do not wrap: numeric"])
     if column.kind != "boolean" and (values := Guess("numeric").parse(column, decimal)) is not None:
         return _of_numbers(column, values, Guess("numeric"))
     texts, codes = column.distinct()
@@ -85,7 +87,7 @@ def _first_guess(column: Column, decimal: str | None) -> Guess:
         if count and text:
             counts[normalise(text)] += int(count)
     words = [label for label in counts if not looks_numeric(label.replace(" ", ""))]
-    gaps_only = all(word.casefold() in _GAP_WORDS or word in BUILT_IN_MARKERS for word in words)
+    gaps_only = all(word.casefold() in GAP_WORDS for word in words)
     if len(words) < len(counts) and (gaps_only or len(words) <= min(3, len(counts) // 20)):
         doubt = f"{listing(words)} read as missing; mend the cells if that is wrong"
         guess = Guess("numeric", {"missing": words}, [doubt])
@@ -104,6 +106,8 @@ def _of_numbers(column: Column, cells: Floats, guess: Guess) -> Guess:
         binary = _of_two(column, Counter({"1": int(values.sum()), "0": int((1 - values).sum())}))
         binary.options = guess.options | binary.options
         return binary
+    if len(column.table.headers) == 1:
+        return guess
     if len(distinct) == 1 < len(values):
         return ignored(f"always {number(distinct[0])}; as numeric it would only dilute the rest")
     if whole and column.kind != "duration":
@@ -160,16 +164,22 @@ def _minding_sentinels(column: Column, guess: Guess, values: Floats, distinct: F
 
 
 def _of_dates(column: Column, counts: Counter[str]) -> Guess | None:
-    dates = [label for label in counts if label not in BUILT_IN_MARKERS]
+    gaps = [label for label in counts if label.casefold() in GAP_WORDS]
+    dates = [label for label in counts if label not in gaps]
     if not dates or not all(re.search(r"\d", label) for label in dates[:50]):
         return None
-    if (guess := Guess("datetime")).parse(column, None) is not None:
+    options = {"missing": gaps} if set(gaps) - set(BUILT_IN_MARKERS) else {}
+    if all(CLOCK_TIME.fullmatch(label) for label in dates):
+        return Guess("circular", {"period": 24} | options, ["times of day, it seems; else ignore"])
+    if (guess := Guess("datetime", options)).parse(column, None) is not None:
         return guess
-    formats = [of(dates[0]) for found, of in readings(dates[:200]) if not np.isnan(found).any()]
+    formats = [
+        of(dates[0]) for found, of in readings(dates[:200]).values() if not np.isnan(found).any()
+    ]
     if len(set(formats)) < 2:
         return None
     doubt = f"the order is ambiguous; else format: {to_yaml(formats[1])}"
-    return Guess("datetime", {"format": formats[0]}, [doubt])
+    return Guess("datetime", {"format": formats[0]} | options, [doubt])
 
 
 def _of_labels(column: Column, counts: Counter[str]) -> Guess:
@@ -184,7 +194,7 @@ def _of_labels(column: Column, counts: Counter[str]) -> Guess:
         options["missing"] = markers
         doubts.append(f"{listing(markers)} read as missing; if it is a label: missing: []")
         counts = Counter({label: counts[label] for label in others})
-    if vague := [label for label in counts if label.casefold() in _GAP_WORDS - {"none"}]:
+    if vague := [label for label in counts if label.casefold() in GAP_WORDS - {"none"}]:
         rest = [label for label in counts if label not in vague]
         if 2 < len(rest) <= 30 and (levels := as_scale(rest)):
             doubt = f"{listing(vague)} read as missing, and the rest as ordered; else nominal"
@@ -234,6 +244,8 @@ def _by_labels(column: Column, counts: Counter[str]) -> Guess:
                 return Guess(
                     "set", {"separator": separator}, ["lists of items, it seems; else nominal"]
                 )
+    if len(labels) > _FEW_CODES and all(_WITH_UNIT.fullmatch(label) for label in sample):
+        return ignored(f"to compare values such as {quote(labels[0])}, make them plain numbers")
     is_prose = sum(len(label.split()) for label in sample) >= 5 * len(sample)
     if is_prose and (len(labels) > cells / 10 or labels[0].endswith(".")):
         return ignored("free text, it seems; else nominal")

@@ -18,8 +18,8 @@ from dissim_cli.schema.binding import Binding, Headers, bind, request_for
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, open_table
-from dissim_cli.tables.table import Column, Table
-from dissim_cli.text import fold, listing, plural, quote, suggestion
+from dissim_cli.tables.table import Column, Habits, Table
+from dissim_cli.text import fold, listing, plural, printable, quote, suggestion, yaml_entry
 
 _MOST_NAMED = 50
 
@@ -69,7 +69,17 @@ class Dataset:
 
     def provenance(self) -> dict[str, Any]:
         # The name alone, so that the same job gives the same bytes from any folder.
-        return {"file": Path(self.table.name).name, "sha256": self.table.sha256, "rows": self.rows}
+        return {
+            "file": printable(Path(self.table.name).name),
+            "sha256": self.table.sha256,
+            "rows": self.rows,
+        }
+
+    def rename(self, old: str, new: str) -> None:
+        self.fields[new], self.cells[new] = (
+            replace(self.fields.pop(old), name=new),
+            self.cells.pop(old),
+        )
 
     def part(self, rows: Ints) -> "Dataset":
         """The cells of some rows, to profile or to fit scales on. It makes no notes."""
@@ -117,10 +127,12 @@ class Remarks:
 
 
 def read_dataset(
-    source: TableSource, schema: Schema, notes: Notes, beside_reference: bool = False
+    source: TableSource, schema: Schema, notes: Notes, reference: Habits | None = None
 ) -> Dataset:
+    """`reference` is given for a table that is compared with another."""
     table = open_table(source, request_for(schema))
-    binding = bind(schema, table, beside_reference)
+    table.expected = reference or Habits()
+    binding = bind(schema, table, beside_reference=reference is not None)
     remarks = Remarks(table, notes)
     for remark in table.remarks:
         remarks.note(remark)
@@ -178,7 +190,10 @@ def _refuse_doubtful_blank_rows(table: Table, binding: Binding, schema: Schema) 
 
 def _read_ids(column: Column) -> Any:
     table = column.table
-    fix = "mend the ID, or number the rows by declaring this column `ignore` with no `id`"
+    fix = (
+        "mend the ID, or number the rows: leave out `id` and declare "
+        f"{yaml_entry(column.header, 'ignore')}"
+    )
     if (blanks := column.blanks()).any():
         raise refusal(
             "the ID is empty.", fix, where=table.where(int(blanks.argmax()), column.header)

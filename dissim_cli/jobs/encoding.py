@@ -12,6 +12,7 @@ from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.measures.balance import balanced_weight
 from dissim_cli.measures.method import Method
 from dissim_cli.schema.model import Schema
+from dissim_cli.text import fold
 
 Features = dict[str, Feature]
 
@@ -43,6 +44,11 @@ class Encoding:
 
     def encode(self, dataset: Dataset) -> Features:
         """Every attribute, in the reference's order, whatever its weight."""
+        spelling = {fold(name): name for name in self.scales.keys() - dataset.fields.keys()}
+        for name in [
+            name for name in dataset.fields if name not in self.scales and fold(name) in spelling
+        ]:
+            dataset.rename(name, spelling.pop(fold(name)))
         if odd := sorted(self.scales.keys() ^ dataset.fields.keys()):
             side = "has" if odd[0] in dataset.fields else "lacks"
             raise refusal(

@@ -16,6 +16,7 @@ from dissim_cli.measures.method import Method
 from dissim_cli.schema.model import Schema, SchemaSource, load_schema
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource
+from dissim_cli.tables.table import Habits
 from dissim_cli.version import __version__
 
 FORMAT_VERSION = 1
@@ -98,7 +99,7 @@ class Job:
 
     def encode_another(self, source: TableSource) -> list[Feature]:
         """One more table on the reference's scales."""
-        dataset = read_dataset(source, self.schema, self.notes, beside_reference=True)
+        dataset = read_dataset(source, self.schema, self.notes, self.reference.table.habits())
         return compared(self.encoding.encode(dataset), dataset, self.method, self.inputs.presence)
 
 
@@ -112,14 +113,16 @@ def prepare(inputs: Inputs, notes: Notes) -> Job:
     schema = inputs.load_schema()
     method = method_of(schema, inputs, notes)
 
-    problems, has_reference = Problems(), inputs.against is not None
-    with problems.gather():
-        data = reference = read_dataset(inputs.data, schema, notes, has_reference)
+    problems, habits = Problems(), None
     if inputs.against is not None:
+        habits = Habits()
         with problems.gather():
             reference = read_dataset(inputs.against, schema, notes)
+            habits = reference.table.habits()
+    with problems.gather():
+        data = read_dataset(inputs.data, schema, notes, habits)
     problems.raise_any()
-    return fit_job(inputs, schema, method, data, reference, notes)
+    return fit_job(inputs, schema, method, data, data if habits is None else reference, notes)
 
 
 def method_of(schema: Schema, inputs: Inputs, notes: Notes) -> Method:

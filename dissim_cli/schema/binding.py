@@ -50,7 +50,9 @@ class Headers:
             headers = self._table.headers
             near = suggestion(name, headers[:2000]) or f" It has {listing(headers)}."
             message = f"there is no column {quote(name)}, which {asked_by} names.{near}"
-            raise refusal(message, where=self._table.where_header())
+            is_text = self._table.header_line is not None and "Did you" not in near
+            fixes = ["csv: {skip_rows: N}   (if the header is on a later line)"] * is_text
+            raise refusal(message, *fixes, where=self._table.where_header())
         return at
 
 

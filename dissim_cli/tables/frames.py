@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from dissim_cli.errors import refusal
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.grid import no_rows, too_wide
 from dissim_cli.tables.table import Table
-from dissim_cli.text import number, printable
+from dissim_cli.text import number, printable, quote
 
+_FRAME = "the DataFrame"
 _UNNAMED_INDEX = "__index_level_0__"
 
 
@@ -32,7 +35,21 @@ def typed_table(
         # What is left of 0, 1, 2... after filtering or joining frames names nothing.
         if pa.types.is_integer(schema.field(at).type):
             row_names = None
-    return Table(name, headers, rows, fetch, row_names=row_names)
+    span = index[0] if len(index) == 1 and isinstance(index[0], dict) else {}
+    if not span.get("name") or span["name"] in headers:
+        return Table(name, headers, rows, fetch, row_names=row_names)
+
+    # pandas stores an evenly spaced index as just its start and its step.
+    def fetch_with_index(positions: Sequence[int]) -> list[Any]:
+        stored = iter(fetch([at for at in positions if at < len(headers)]))
+        ids = arrow.from_numpy(span["start"] + span["step"] * np.arange(rows))
+        return [next(stored) if at < len(headers) else ids for at in positions]
+
+    if len(range(span["start"], span["stop"], span["step"])) != rows:  # one part of several
+        return Table(name, headers, rows, fetch)
+    return Table(
+        name, [*headers, str(span["name"])], rows, fetch_with_index, row_names=len(headers)
+    )
 
 
 def from_arrow(table: Any) -> Table:
@@ -43,32 +60,56 @@ def from_arrow(table: Any) -> Table:
 
 
 def from_pandas(frame: Any) -> Table:
-    index = frame.index
-    has_names = index.nlevels == 1 and (
-        (index.name is not None and index.name not in frame.columns)
-        or (index.name is None and index.dtype.kind not in "iu")
-    )
-    headers = [str(header).strip() for header in frame.columns]
-    if not len(frame) or not headers:
-        raise no_rows("the DataFrame")
-    if has_names:
-        headers.append("" if index.name is None else str(index.name))
+    """An index's named levels are columns. One level of unique names or labels holds the IDs."""
+    if not len(frame) or not len(frame.columns):
+        raise no_rows(_FRAME)
+    headers, index = [str(header).strip() for header in frame.columns], frame.index
+    series = [column for _, column in frame.items()]
+    for level, name in enumerate(index.names):
+        is_labels = name is None and index.nlevels == 1 and index.dtype.kind not in "iu"
+        if (is_labels and index.is_unique) or (name is not None and str(name) not in headers):
+            headers.append("" if name is None else str(name))
+            series.append(index.get_level_values(level))
 
     def fetch(positions: Sequence[int]) -> list[Any]:
-        series = [*(column for _, column in frame.items()), index]
-        return [_to_arrow(series[at]) for at in positions]
+        return [_to_arrow(series[at], headers[at]) for at in positions]
 
-    row_names = len(headers) - 1 if has_names else None
-    return Table("the DataFrame", headers, len(frame), fetch, row_names=row_names)
+    has_ids = len(headers) == len(frame.columns) + 1 and index.nlevels == 1 and index.is_unique
+    return Table(
+        _FRAME, headers, len(frame), fetch, row_names=len(headers) - 1 if has_ids else None
+    )
 
 
-def _to_arrow(series: Any) -> Any:
+def _to_arrow(series: Any, header: str) -> Any:
     try:
-        return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # a column of mixed objects
-        return arrow.from_texts(
-            [
-                "" if gap else number(cell) if isinstance(cell, float) else str(cell)
-                for cell, gap in zip(series, series.isna(), strict=True)
-            ]
-        )
+        cells = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return _from_objects(series, header)
+    stored = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+    # Arrow would cut the times off datetimes among dates, and knows intervals only as numbers.
+    is_lossy = pa.types.is_date(stored) and series.dtype == object
+    return (
+        _from_objects(series, header)
+        if is_lossy or isinstance(stored, pa.BaseExtensionType)
+        else cells
+    )
+
+
+def _from_objects(series: Any, header: str) -> Any:
+    cells = [None if gap else cell for cell, gap in zip(series, series.isna(), strict=True)]
+    are_lists = {
+        isinstance(cell, list | tuple | set | frozenset) for cell in cells if cell is not None
+    }
+    try:
+        if are_lists == {True}:
+            return pa.array([None if cell is None else list(map(_text, cell)) for cell in cells])
+        if True not in are_lists:
+            return arrow.from_texts(list(map(_text, cells)))
+        complaint = "some cells are lists and others are not."
+    except UnicodeError:
+        complaint = "some cell is not valid Unicode."
+    raise refusal(complaint, where=f"{_FRAME}, column {quote(header)}")
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else number(cell) if isinstance(cell, float) else str(cell)

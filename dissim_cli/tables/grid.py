@@ -71,8 +71,18 @@ def too_wide(where: str) -> InputError:
     return refusal(f"there are more than {limits.COLUMNS:,} columns, the limit.", where=where)
 
 
-def to_table(name: str, header: Record | None, grid: Grid, request: Request, word: str) -> Table:
-    """`header` is None where the schema's columns name the fields. `word` is "line" or "row"."""
+def to_table(
+    name: str,
+    header: Record | None,
+    grid: Grid,
+    request: Request,
+    word: str,
+    numbers: Grid | None = None,
+) -> Table:
+    """`header` is None where the schema's columns name the fields. `word` is "line" or "row".
+
+    `numbers` has the same rows as `grid`, with only the cells that are typed as numbers.
+    """
     headers = _headers(name, header, grid, request)
     keep = grid.filled > 0
     could_be_row = (grid.widths > 1) | (len(headers) == 1)  # unlike a wholly empty line
@@ -112,6 +122,8 @@ def to_table(name: str, header: Record | None, grid: Grid, request: Request, wor
         blank_lines=grid.lines[~keep & could_be_row].tolist(),
         remarks=remarks,
     )
+    if numbers:
+        table.typed_numbers = lambda at: numbers.column(positions[at]).take(arrow.from_numpy(rows))
     if dropped := len(keep) - len(rows):
         remarks.append(f"dropped {plural(dropped, 'blank row')}")
     if (long := np.flatnonzero(grid.filled[rows] > len(headers))).size:

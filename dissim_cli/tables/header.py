@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
 from dissim_cli.tables.request import Request
 
 SAMPLE_ROWS = 100
+GAP_WORDS = frozenset(
+    ("", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "nd", "n.d.", "null", "none", "missing",
+     "unknown", "inf", "-inf", "#n/a", "#div/0!", "#value!")
+)  # fmt: skip
+"""What people put for a gap. It is a hint for finding the header and for drafts, never a rule."""
 _NUMBER = re.compile(r"\s*[+-]?[\d.,]*\d([eE][+-]?\d+)?\s*")
 
 
@@ -43,24 +49,43 @@ def find_header(sample: Sequence[Record], request: Request) -> tuple[Record | No
         return rows[0], request.found_in(rows[0].cells)
     most = max(found := [request.found_in(record.cells) for record in rows])
     usual = median_high(record.filled for record in rows)
-    has_numbers = any(record.has_number for record in rows[len(rows) // 2 :])
     for at, record in enumerate(rows[:-1]):
+        if found[at] < most:
+            continue
+        # A row with the names can still be a title, where the same names stand again below it.
         rivalled = (
             not most or found[at + 1] == most or (record.filled == 1 and most in found[at + 1 :])
         )
-        if found[at] == most and not (
-            rivalled and _is_title(record, rows[at + 1], usual, has_numbers)
-        ):
+        if not (rivalled and _is_title(rows[at:], usual, is_draft=not request.names)):
             return record, most
     return rows[-1], most
 
 
-def _is_title(record: Record, following: Record, usual_width: int, has_numbers: bool) -> bool:
-    """Tell a title from a header by shape, where the schema's names do not."""
+def _is_title(rows: Sequence[Record], usual_width: int, is_draft: bool) -> bool:
+    """Tell a title from a header by shape, where the schema's names do not.
+
+    A draft may go by weaker signs, since its reader sees which header was taken.
+    """
+    record, following, *body = rows
+    if record.cells[0].startswith("# ") and not following.has_number:
+        return True
+    set_apart = following.line - record.line > (body[0].line - following.line if body else 1)
+    is_headed = _names_the_numbers(following, body)
     if record.filled >= usual_width:
-        set_apart = following.line > record.line + 1
-        return set_apart and has_numbers and not following.has_number
-    if record.filled == usual_width - 1 and following.line == record.line + 1:
-        # Possibly R's header, which has no cell over the row names.
-        return has_numbers and not following.has_number
+        return is_headed and (set_apart or is_draft or record.filled > following.filled)
+    if record.filled == usual_width - 1:  # possibly R's header, with no cell over the row names
+        is_all_text = not any(row.has_number for row in (following, *body))
+        return set_apart or is_headed or (is_draft and is_all_text and record.filled == 1)
     return record.filled == 1 or not following.has_number or following.filled < usual_width - 1
+
+
+def _names_the_numbers(record: Record, body: Sequence[Record]) -> bool:
+    """Whether there are columns of numbers below a row, and it has a word over each of them."""
+    columns = zip_longest(*(row.cells for row in body[len(body) // 2 :]), fillvalue="")
+    heads = [
+        head.strip().casefold()
+        for head, cells in zip(record.cells, columns, strict=False)
+        if any(map(looks_numeric, cells))
+    ]
+    heads = heads[1:] if heads[:1] == [""] and not record.cells[0] else heads  # over row numbers
+    return bool(heads) and not any(head in GAP_WORDS or looks_numeric(head) for head in heads)

@@ -33,8 +33,15 @@ def read_parquet_folder(folder: Path) -> Table:
 
     name = str(folder)
     try:
-        options = {"format": "parquet", "partitioning": "hive"}
-        parts = list(ds.dataset(folder, **options).get_fragments())
+        parts = list(ds.dataset(folder, format="parquet").get_fragments())
+        # As text, or the folders month=03 and month=3 would become one label.
+        inner = [Path(part.path).relative_to(folder).parent for part in parts]
+        keys = {
+            step.split("=")[0]: pa.string() for path in inner for step in path.parts if "=" in step
+        }
+        stored = {field.name: field.type for part in parts[:1] for field in part.physical_schema}
+        layout = pa.schema({key: stored.get(key, kind) for key, kind in keys.items()})
+        options = {"format": "parquet", "partitioning": ds.partitioning(layout, flavor="hive")}
         # Left alone, Arrow would take the first part's columns and drop any others.
         schemas = [ds.dataset(folder, **options).schema, *(part.physical_schema for part in parts)]
         schema = pa.unify_schemas(schemas, promote_options="permissive")

@@ -19,6 +19,16 @@ _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 @dataclass
+class Habits:
+    """How a table has shown itself to write numbers and dates."""
+
+    decimal: str | None = None
+    date_orders: dict[str, str] = field(default_factory=dict)
+    settles_doubt: bool = False
+    """Whether another table that is ambiguous by itself is taken to share them."""
+
+
+@dataclass
 class Table:
     name: str
     headers: list[str]
@@ -38,6 +48,16 @@ class Table:
     """The sheet that was read, where a workbook has several."""
     remarks: list[str] = field(default_factory=list)
     """What the reader skipped or assumed, for the user's notes."""
+    typed_numbers: Callable[[int], Any] | None = None
+    """A sheet's column with only the cells that are true numbers with a fraction, as text."""
+    expected: Habits = field(default_factory=Habits)
+    """The reference's habits."""
+    date_orders: dict[str, str] = field(default_factory=dict)
+    """By attribute, filled in as dates are read."""
+
+    def habits(self) -> Habits:
+        marks = self.decimal_marks
+        return Habits(min(marks) if marks else None, self.date_orders)
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
         parts = [printable(self.name)]
@@ -56,11 +76,13 @@ class Table:
 
     def columns(self, positions: Sequence[int]) -> list["Column"]:
         arrays = self.fetch(positions)
-        return [Column(self, self.headers[at], a) for at, a in zip(positions, arrays, strict=True)]
+        return [
+            Column(self, self.headers[at], a, at) for at, a in zip(positions, arrays, strict=True)
+        ]
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        """The marks that some cell near the top of a text file shows to be decimal."""
+        """The marks that cells near the top of a text file, or any read since, show as decimal."""
         if self.lines is None:
             return set()
         tops = [arrow.whole(cells[:1000]) for cells in self.fetch(range(len(self.headers)))]
@@ -78,10 +100,11 @@ Kind = Literal["text", "number", "boolean", "instant", "duration", "list", "othe
 class Column:
     """One column's cells. Whatever their stored type, they can also be read as text."""
 
-    def __init__(self, table: Table, header: str, array: Any) -> None:
+    def __init__(self, table: Table, header: str, array: Any, position: int | None = None) -> None:
         self.table = table
         self.header = header
         self._stored = array
+        self._position = position
 
     def __len__(self) -> int:
         return len(self._stored)
@@ -139,9 +162,15 @@ class Column:
         cells = self._plain()
         if self.kind == "duration":
             return _ticks(cells) / _TICKS_PER_SECOND[cells.type.unit]
-        if pa.types.is_decimal(cells.type):
+        if pa.types.is_decimal(cells.type) or pa.types.is_float32(self._stored.type):
             cells = cells.cast(pa.large_string())  # rounds as the same digits in a CSV would
         return arrow.to_numpy(cells.cast(pa.float64(), safe=False), np.float64, null=np.nan)
+
+    def typed_numbers(self) -> Any | None:
+        """In a sheet, which may mix them with text. No decimal mark applies to those."""
+        if self.table.typed_numbers is None or self._position is None:
+            return None
+        return self.table.typed_numbers(self._position)
 
     def microseconds(self) -> Floats:
         """Typed instants since 1970 in UTC. NaN where null."""

@@ -1,14 +1,17 @@
 """Excel workbooks. Cells become text and then follow the rules of a CSV file."""
 
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 
 from dissim_cli.errors import DissimError, refusal
 from dissim_cli.tables.contents import damaged, require_fair_expansion
@@ -19,6 +22,11 @@ from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, number, printable, quote, to_yaml
 
 _LAST_ROW = 2**20  # of any sheet
+# openpyxl shows neither of these while it streams a sheet.
+_MERGE = re.compile(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+Row = tuple[int, list[Any]]
 
 
 def read_workbook(data: bytes, name: str, request: Request) -> Table:
@@ -31,13 +39,19 @@ def read_workbook(data: bytes, name: str, request: Request) -> Table:
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             sheet, header = _choose_sheet(book.worksheets, name, request)
             has_header = request.options.header
-            grid = Grid.from_records(_records(sheet, header.line - (not has_header)))
+            markup = zipfile.ZipFile(io.BytesIO(data)).read(sheet._worksheet_path)
+            _refuse_uncalculated(markup, name)
+            rows = list(_filled_down(_rows(sheet, header.line - (not has_header)), markup))
     except (DissimError, MemoryError):
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part provokes
         raise damaged(name, "xlsx", error) from None
-    grid.widths[:] = grid.widths.max(initial=0)  # a sheet has no short rows, only empty cells
-    table = to_table(name, header if has_header else None, grid, request, "row")
+    grid, numbers = (
+        Grid.from_records(_record(*row, as_text) for row in rows) for as_text in (_text, _fraction)
+    )
+    grid.widths[:] = width = grid.widths.max(initial=0)  # a sheet has no short or long rows
+    header.cells.extend([""] * (width - len(header.cells)))
+    table = to_table(name, header if has_header else None, grid, request, "row", numbers)
     if len(book.worksheets) > 1:
         table.sheet = sheet.title
         table.remarks.append(f"read the sheet {quote(sheet.title)}")
@@ -53,7 +67,10 @@ def _choose_sheet(sheets: list[Any], name: str, request: Request) -> tuple[Any, 
         raise refusal(f"it has no sheet {quote(title)}, only {titles}.", where=printable(name))
     found = []
     for sheet in chosen:
-        sample = list(islice(_records(sheet, request.options.skip_rows or 0), SAMPLE_ROWS))
+        sample = [
+            _record(*row, _text)
+            for row in islice(_rows(sheet, request.options.skip_rows or 0), SAMPLE_ROWS)
+        ]
         header, count = find_header(sample, request)
         if header:
             found.append((count, sheet, header))
@@ -71,12 +88,50 @@ def _choose_sheet(sheets: list[Any], name: str, request: Request) -> tuple[Any, 
     return best[0]
 
 
-def _records(sheet: Any, skip_rows: int) -> Iterator[Record]:
+def _rows(sheet: Any, skip_rows: int) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs record them wrongly, which would cut rows off
     rows = islice(sheet.iter_rows(values_only=True), skip_rows, _LAST_ROW)
-    for line, values in enumerate(rows, skip_rows + 1):
-        record = Record(line, [_text(value) for value in values])
-        yield Record(line, record.cells[: record.filled])
+    for line, row in enumerate(rows, skip_rows + 1):
+        values = list(row)
+        while values and values[-1] is None:
+            values.pop()
+        yield line, values
+
+
+def _record(line: int, values: list[Any], as_text: Callable[[object], str]) -> Record:
+    return Record(line, [as_text(value) for value in values])
+
+
+def _refuse_uncalculated(markup: bytes, name: str) -> None:
+    """A program that writes formulae leaves their values out, and they would pass for gaps."""
+    if found := _UNCALCULATED.search(markup):
+        raise refusal(
+            f"the formula in {found[1].decode()} has never been calculated.",
+            "open the workbook in a spreadsheet and save it",
+            where=printable(name),
+        )
+
+
+def _filled_down(rows: Iterator[Row], markup: bytes) -> Iterator[Row]:
+    """A value that is merged over several rows belongs to each of them."""
+    merges = defaultdict(list)
+    for span in _MERGE.findall(markup):
+        column, top, _, bottom = range_boundaries(span.decode())
+        merges[top].append((column - 1, bottom))
+    carried: dict[int, tuple[Any, int]] = {}
+    for line, values in rows:
+        carried = {at: entry for at, entry in carried.items() if line <= entry[1]}
+        for at, (value, _) in carried.items():
+            values += [None] * (at + 1 - len(values))
+            values[at] = value
+        carried |= {
+            at: (values[at], bottom) for at, bottom in merges.get(line, ()) if at < len(values)
+        }
+        yield line, values
+
+
+def _fraction(value: object) -> str:
+    return repr(value) if isinstance(value, float) else ""
 
 
 def _text(value: object) -> str:

@@ -35,7 +35,7 @@ class DriftTest:
 def can_reach(alpha: float, rows: int, reference_rows: int) -> bool:
     """Whether the tables have enough rows for any outcome to be that unlikely."""
     sizes = min(rows, MOST_ROWS), min(reference_rows, MOST_ROWS)
-    return math.comb(sum(sizes), sizes[0]) * alpha >= 1 + (sizes[0] == sizes[1])
+    return math.comb(sum(sizes), sizes[0]) >= (1 + (sizes[0] == sizes[1])) / alpha
 
 
 def run_drift_test(

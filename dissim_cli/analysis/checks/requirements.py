@@ -1,22 +1,29 @@
 """When a check cannot be evaluated. That is an error, so that it never counts as a pass."""
 
 from dissim_cli.analysis.checks.drift import can_reach
-from dissim_cli.attributes.features import Categories, Feature, Sets
+from dissim_cli.attributes.features import Categories, Feature, Flags, Sets
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.job import Job
 from dissim_cli.schema.checks import Check, Drift
 from dissim_cli.text import listing, number
 
 
-def unshared_labels(features: list[Feature]) -> list[str]:
-    """The columns that have labels, none of which the reference has."""
-    names = []
-    for feature in features:
-        if isinstance(feature, Categories | Sets):
-            codes = feature.bags.items if isinstance(feature, Sets) else feature.codes[feature.seen]
-            if len(codes) and feature.states and codes.min() >= feature.states:
-                names.append(feature.name)
-    return names
+def unshared_labels(data: list[Feature], reference: list[Feature]) -> list[str]:
+    """The columns that have labels in both tables, and none in common."""
+    return [
+        mine.name
+        for mine, theirs in zip(data, reference, strict=True)
+        if (own := _labels_in(mine)) and (other := _labels_in(theirs)) and own.isdisjoint(other)
+    ]
+
+
+def _labels_in(feature: Feature) -> set[float]:
+    if isinstance(feature, Sets):
+        return set(feature.bags.items.tolist())
+    has_labels = isinstance(feature, Categories) or (
+        isinstance(feature, Flags) and not feature.oriented
+    )
+    return set(feature.identity()[feature.seen].tolist()) if has_labels else set()
 
 
 def require_evaluable(check: Check, job: Job, holdout: list[Feature] | None) -> None:
@@ -24,6 +31,8 @@ def require_evaluable(check: Check, job: Job, holdout: list[Feature] | None) -> 
         return refusal(f"the check `{check.kind}` cannot be evaluated: {reason}.", *fixes)
 
     kind, others = check.kind, "--only NAME, to run the other checks"
+    if kind in ("duplicates", "leaks", "memorization") and not job.method.measure.zero_diagonal:
+        raise cannot(f"under {job.method.name}, equal rows are not at 0", "--measure jaccard")
     if job.right is None:
         if kind in ("leaks", "memorization", "drift"):
             raise cannot("it needs a second table", "--against REFERENCE", others)
@@ -37,7 +46,7 @@ def require_evaluable(check: Check, job: Job, holdout: list[Feature] | None) -> 
     if kind in ("duplicates", "missing", "drift"):
         return
     for table in [job.left, *([holdout] if holdout and kind == "memorization" else [])]:
-        if names := unshared_labels(table):
+        if names := unshared_labels(table, job.right):
             fix = "`recode` the labels to the reference's, or give the column `weight: 0`"
             raise cannot(f"the tables share no label in {listing(names)}", fix)
         # Every pair would then differ in that column, which would hide any match.

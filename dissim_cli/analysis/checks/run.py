@@ -168,7 +168,9 @@ class Checker:
             job.method, job.left, job.right, alpha, self._seed, self._engine.progress
         )
         drifted = {name: f"p = {figure(p)}" for name, p in test.columns.items() if p <= alpha}
-        drifted |= dict.fromkeys(unshared_labels(job.left), "it shares no label with the reference")
+        drifted |= dict.fromkeys(
+            unshared_labels(job.left, job.right), "it shares no label with the reference"
+        )
         findings = capped(
             [f"column {quote(name)}: {why}" for name, why in drifted.items()], len(drifted)
         )

@@ -70,17 +70,21 @@ def _around(medoids: Ints, to_medoids: Floats) -> Partition:
 
 
 def _clara(space: Space, seed: int, k: int) -> Partition:
-    """PAM on samples, each of which holds the best medoids so far, judged on every row."""
+    """PAM on samples, judged on every row. Each holds the best medoids so far, and the rows
+    farthest from them, which a small distinct group would otherwise need luck to be among."""
+    farthest = np.empty(0, np.int64)
     random, least = np.random.default_rng(seed), np.inf
     best = Partition(np.empty(0, np.int64), np.empty(0, np.int64))
     for _ in range(CLARA_SAMPLES):
         assert best.medoids is not None
         rows = np.union1d(sample_rows(space.rows, max(CLARA_ROWS, 3 * k), random), best.medoids)
+        rows = np.union1d(rows, farthest)
         first = rows.searchsorted(best.medoids) if len(best.medoids) else None
         medoids = rows[_medoids(space.part(rows).matrix(), k, seed, 1, first)]
         to_medoids = space.to_rows(medoids)
         if (cost := to_medoids.min(axis=1).sum()) < least:
             least, best = cost, _around(medoids, to_medoids)
+            farthest = np.argsort(to_medoids.min(axis=1), kind="stable")[-k:]
     return best
 
 

@@ -13,6 +13,7 @@ from dissim_cli.analysis.indicators import CODABLE
 from dissim_cli.analysis.space import Space
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.features import Feature, complete_rows
+from dissim_cli.attributes.types.binary import Binary, States
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
@@ -40,7 +41,8 @@ class Fitting:
         self._data = data = read_dataset(inputs.data, self._schema, notes)
         self._method = method_of(self._schema, inputs, notes)
 
-        labels, field = data.cells[self.target], data.fields[self.target]
+        cells, field = data.cells[self.target], data.fields[self.target]
+        self._target = labels = cells.two_labels() if isinstance(cells, States) else cells
         self._rows = np.flatnonzero(labels.codes >= 0)
         if unlabelled := data.rows - len(self._rows):
             notes.add(f"left out {plural(unlabelled, 'row')} with no {quote(self.target)}")
@@ -93,7 +95,7 @@ class Fitting:
             },
         }
         model = model_document(
-            replace(job, data=self._data), self.target, trained, rows, self._recipe
+            replace(job, data=self._data), self.target, self._target, trained, rows, self._recipe
         )
         return model | findings | {"notes": list(self._notes)}
 
@@ -182,6 +184,10 @@ def _with_target(schema: Schema, target: str) -> tuple[Schema, str]:
     ) or fold(name) == fold(schema.settings.id or ""):
         raise refusal(f"the target {quote(name)} is the ID or a coordinate.")
     declared = schema.columns.get(name)
+    if isinstance(declared, Binary):
+        return replace(
+            schema, columns=schema.columns | {name: declared.model_copy(update={"weight": 0.0})}
+        ), name
     given = declared.declaration() if declared else {}
     spelling = {key: given[key] for key in ("missing", "recode", "match") if key in given}
     return replace(schema, columns=schema.columns | {name: Nominal(weight=0, **spelling)}), name

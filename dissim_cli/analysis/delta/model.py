@@ -21,6 +21,7 @@ from dissim_cli.analysis.delta.machine import (
 from dissim_cli.analysis.indicators import as_numbers
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.features import Bags, Feature, take_rows
+from dissim_cli.attributes.labels import Labels
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import DissimError, InputError, Notes, refusal
 from dissim_cli.jobs.dataset import Dataset, read_dataset
@@ -34,17 +35,19 @@ from dissim_cli.schema.model import Schema, schema_from
 from dissim_cli.tables import arrow, contents
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.request import Request
+from dissim_cli.tables.table import Habits
 from dissim_cli.text import printable
 
 KIND, MODEL_VERSION = "dissim delta-machine", 1
 
 
 def model_document(
-    job: Job, target: str, trained: Trained, rows: Ints, recipe: Recipe
+    job: Job, target: str, labels: Labels, trained: Trained, rows: Ints, recipe: Recipe
 ) -> dict[str, Any]:
     """`rows` are the table's rows that it was trained on."""
-    machine, data, labels = trained.machine, job.data, job.data.cells[target]
+    machine, data = trained.machine, job.data
     predictors = [feature.name for feature in job.left]
+    habits = data.table.habits()
     is_exemplar = not recipe.representatives.startswith("kmeans")
 
     def describe(at: int, members: Ints) -> dict[str, Any]:
@@ -73,6 +76,7 @@ def model_document(
         "recipe": asdict(recipe),
         "schema": _schema_document(job, predictors),
         "scales": {name: job.encoding.scales[name] for name in predictors},
+        "habits": {"decimal": habits.decimal, "date_orders": habits.date_orders},
         "weights": job.encoding.weights,
         "penalty": machine.linear.penalty,
         "intercepts": machine.linear.intercepts.tolist(),
@@ -173,7 +177,10 @@ class Model:
                 scales,
                 {name: float(w) for name, w in self.document["weights"].items() if name in scales},
             )
-        data = _read(source, schema, target, notes)
+            habits = TypeAdapter(Habits).validate_python(
+                self.document["habits"] | {"settles_doubt": True}
+            )
+        data = _read(source, schema, target, habits, notes)
         method = method_of(schema, Inputs(source, schema), notes)
         features = compared(encoding.encode(data), data, method)
         with self._reading():
@@ -217,7 +224,9 @@ class Model:
             ) from None
 
 
-def _read(source: TableSource, schema: Schema, target: str, notes: Notes) -> Dataset:
+def _read(
+    source: TableSource, schema: Schema, target: str, habits: Habits, notes: Notes
+) -> Dataset:
     if not schema.csv.header and len(open_table(source, Request(options=schema.csv)).headers) < len(
         request_for(schema).names
     ):
@@ -225,4 +234,4 @@ def _read(source: TableSource, schema: Schema, target: str, notes: Notes) -> Dat
             schema,
             columns={name: entry for name, entry in schema.columns.items() if name != target},
         )
-    return read_dataset(source, schema, notes, beside_reference=True)
+    return read_dataset(source, schema, notes, habits)

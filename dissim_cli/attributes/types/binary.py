@@ -39,6 +39,17 @@ class States:
     present: list[bool] | None
     """Which labels mean presence, where that is known."""
 
+    def two_labels(self) -> Labels:
+        """Absence and presence, each named by its labels."""
+        if self.present is None:
+            return self.cells
+        sides = sorted(set(self.present))
+        flagged = list(zip(self.cells.labels, self.present, strict=True))
+        names = [
+            "/".join(label or "blank" for label, flag in flagged if flag == side) for side in sides
+        ]
+        return Labels(names, self.cells.recoded([sides.index(flag) for flag in self.present]))
+
     def take(self, rows: Ints) -> "States":
         return States(self.cells.take(rows), self.present)
 

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import model_validator
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Field, Profile, Scaling
+from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Profile, Scaling
+from dissim_cli.attributes.dates import CLOCK_TIME
 from dissim_cli.attributes.features import Angles
 from dissim_cli.attributes.labels import Labelled, Labels, Levels
 from dissim_cli.attributes.numbers import read_numbers
@@ -15,6 +16,21 @@ from dissim_cli.attributes.statistics import filled
 from dissim_cli.options import Positive
 
 _BINS = 12
+_DAY = 86400
+
+
+def _clock_times(field: Field) -> Floats | None:
+    """Seconds since midnight, if the column holds times of day. The period is then one day."""
+    texts, codes = field.column.distinct()
+    gaps = {"", *(BUILT_IN_MARKERS if field.markers is None else field.markers)}
+    seconds = []
+    for text in [*texts, ""]:
+        if not (time := CLOCK_TIME.fullmatch(text)) and text not in gaps:
+            return None
+        seconds.append(
+            int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3] or 0) if time else math.nan
+        )
+    return np.array(seconds)[codes]
 
 
 class Circular(Labelled[Floats, None]):
@@ -40,6 +56,11 @@ class Circular(Labelled[Floats, None]):
         if self.levels:
             codes = self.read_labels(field, levels=self.levels).codes
             return np.where(codes < 0, np.nan, codes)
+        if (
+            field.column.kind in ("text", "duration")
+            and (seconds := _clock_times(field)) is not None
+        ):
+            return seconds * self.length / _DAY % self.length
         # Twice, since a tiny negative value first rounds up to the period itself.
         return read_numbers(field) % self.length % self.length
 

@@ -54,13 +54,13 @@ class Ordinal(Labelled[Grades, NumberScale]):
         settled = texts.take(arrow.from_numpy(cells.codes % len(texts)))
         try:
             column = Column(field.table, field.column.header, settled)
-            return read_numbers(replace(field, columns=[column]))
+            return read_numbers(replace(field, columns=[column]) if self.recode else field)
         except InputError:
             if not any(character.isalpha() for label in cells.labels for character in label):
                 raise
             raise field.refuse(
-                "an ordinal column of words needs its levels, from lowest to highest.",
-                {"levels": [label[:200] for label in cells.labels[:30]]},
+                "an ordinal column of words needs its levels. Put these in order, lowest first.",
+                {"levels": [label[:200] for label in field.column.distinct()[0][:30] if label]},
             ) from None
 
     def fit(self, cells: Grades, field: Field, scaling: Scaling) -> NumberScale:
