@@ -56,8 +56,8 @@ def size(count: float) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which names are compared when case and outer spaces do not count."""
-    return unicodedata.normalize("NFC", text.strip()).casefold()
+    """The form in which names are compared when case, letter width and spaces do not count."""
+    return unicodedata.normalize("NFKC", text.strip()).casefold()
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

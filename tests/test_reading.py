@@ -148,6 +148,7 @@ def test_dates(cells):
         ("x;c\n1.250;p\n900;p\n", None, 'line 2, column "x": "1.250" is ambiguous'),
         ("x\n0,5\n1,5\n", {"x": "numeric"}, "holds a comma"),
         ("x\n13/01/2024\n01/13/2024\n", {"x": "datetime"}, "another order"),
+        ("x,c\n1,oak\n2,\uff4fak\n", None, "letter width"),
         ("x\n24/01/15\n24/02/20\n", {"x": "datetime"}, "the day or the year"),
         ("x\n15.01.68\n15.01.69\n", {"x": "datetime"}, "century"),
         ("x\n2024-01-01\nsoon\n", {"x": "datetime"}, 'line 3, column "x": "soon" is not a date'),
@@ -272,6 +273,18 @@ def test_standard_input_and_output(dissim):
 )
 def test_a_first_row_of_gaps_is_no_header(dissim, text):
     assert len(read(dissim, text, {"columns": {"*": "numeric"}}).ids) == 3
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total,15\n", "```\n", "\nField survey\n", "Source: our own\n* rounded\n"]
+)
+def test_a_total_or_a_footnote_is_in_doubt_until_the_schema_says(dissim, footer):
+    text, count = f"c,x\np,0\np,5\nq,10\n{footer}", footer.strip().count("\n") + 1
+    with pytest.raises(InputError, match=f"footer_rows: {count}"):
+        read(dissim, text, X_AND_C)
+    assert_allclose(read(dissim, text, X_AND_C | {"csv": {"footer_rows": count}}).values, EXPECTED)
+    assert len(read(dissim, text, X_AND_C | {"csv": {"footer_rows": 0}}).ids) == 3 + count
+    assert f"footer_rows: {count}" in dissim("init", "data.csv").stdout
 
 
 def test_a_sheets_numbers_merged_cells_and_formulae(dissim):

@@ -12,7 +12,7 @@ import pydantic
 
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import BUILT_IN_MARKERS, Attribute, Cells, Field, Profile, Scale
-from dissim_cli.text import listing, plural, quote
+from dissim_cli.text import fold, listing, plural, quote
 
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)")
 _MOST_COUNTS = 50
@@ -29,7 +29,7 @@ def normalise(text: str) -> str:
 
 
 def loosen(label: str) -> str:
-    return label.casefold().removesuffix(".").rstrip() or label
+    return fold(label).removesuffix(".").rstrip() or label
 
 
 def _distinct_levels(levels: tuple[str, ...]) -> tuple[str, ...]:
@@ -140,7 +140,8 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
             if label not in trusted and (other := first.setdefault(loosen(label), label)) != label:
                 cell = int(np.argmax(cells.codes == at))
                 raise field.refuse(
-                    f"{quote(label)} and {quote(other)} differ only by case or a final full stop.",
+                    f"{quote(label)} and {quote(other)} differ only by case, letter width or a "
+                    "final full stop.",
                     {"match": "loose"},
                     {"match": "exact"},
                     row=cell if rows is None else int(rows[cell]),
@@ -169,7 +170,7 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
         keys: dict[str | None, Callable[[str], str]] = {
             "exact": str,
             "loose": loosen,
-            None: str.casefold,
+            None: fold,
         }
         return _Matcher(known, keys[self.match])
 

@@ -34,6 +34,10 @@ def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
     csv, csv_doubts = dict(given), []
     options = validate(CsvOptions, csv, Document("the options", csv), (), "the command")
     table = open_table(source, Request(options=options))
+    if table.doubtful_footer:
+        csv["footer_rows"] = table.doubtful_footer
+        csv_doubts.append("the table seems to end in a total or a footnote; if that is data: 0")
+        table = open_table(source, Request(options=CsvOptions(**csv)))
     if "header" not in csv and table.header_line and _header_is_data(table):
         csv["header"] = False
         csv_doubts.append("the first row looks like data, so rename the columns below at will")

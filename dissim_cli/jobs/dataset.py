@@ -131,6 +131,7 @@ def read_dataset(
 ) -> Dataset:
     """`reference` is given for a table that is compared with another."""
     table = open_table(source, request_for(schema))
+    _refuse_doubtful_footer(table)
     table.expected = reference or Habits()
     binding = bind(schema, table, beside_reference=reference is not None)
     remarks = Remarks(table, notes)
@@ -174,6 +175,17 @@ def as_presence(schema: Schema) -> Schema:
     if columns == schema.columns:
         raise refusal("--presence reads numeric columns as present or absent, and there are none.")
     return replace(schema, columns=columns)
+
+
+def _refuse_doubtful_footer(table: Table) -> None:
+    if count := table.doubtful_footer:
+        text = table.columns([0])[0].text_at(table.rows - count)
+        raise refusal(
+            f"the row that starts with {quote(text)} looks like a total or a footnote.",
+            f"csv: {{footer_rows: {count}}}   (to leave it out)",
+            "csv: {footer_rows: 0}   (if it is data)",
+            where=table.where(table.rows - count),
+        )
 
 
 def _refuse_doubtful_blank_rows(table: Table, binding: Binding, schema: Schema) -> None:

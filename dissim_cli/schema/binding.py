@@ -50,9 +50,7 @@ class Headers:
             headers = self._table.headers
             near = suggestion(name, headers[:2000]) or f" It has {listing(headers)}."
             message = f"there is no column {quote(name)}, which {asked_by} names.{near}"
-            is_text = self._table.header_line is not None and "Did you" not in near
-            fixes = ["csv: {skip_rows: N}   (if the header is on a later line)"] * is_text
-            raise refusal(message, *fixes, where=self._table.where_header())
+            raise refusal(message, where=self._table.where_header())
         return at
 
 
@@ -94,6 +92,14 @@ def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Bindin
                     raise refusal(message, "remove one of them", where=asked_by)
                 owners |= dict.fromkeys(exact[name], name)
 
+    if not owners and not patterns and table.header_line and len(schema.columns) > 2:
+        raise refusal(
+            f"no row near the top names any of {listing(list(schema.columns), 3)}. The first "
+            f"holds {listing(table.headers, 3)}.",
+            "csv: {skip_rows: N}   (if the header is further down)",
+            "csv: {header: false}   (if there is none)",
+            where=table.where_header(),
+        )
     id_position = table.row_names if table.row_names not in owners else None
     if schema.settings.id is not None:
         with problems.gather():

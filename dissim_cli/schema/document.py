@@ -17,6 +17,11 @@ MOST_VALUES = 5_000_000
 """Counting an alias as all that it stands for."""
 
 _TOO_DEEP = f"it is nested deeper than {MOST_DEPTH} levels, the limit."
+_STRAYS = {
+    "```": "remove the ``` lines round the schema",
+    "\t": "use spaces, as YAML allows no tab in its indentation",
+    "\u00a0": "replace the no-break spaces, which come from pasting, with plain ones",
+}
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -74,9 +79,10 @@ def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> InputError:
         return refusal(_TOO_DEEP, where=f"{printable(name)}, line {mark.line + 1}")
     line = [*text.splitlines()[mark.line : mark.line + 1], ""][0]
     fix = "check the indentation, and put quotes round a name or label with * ? : # [ ] { } or ,"
+    fix = next((remedy for stray, remedy in _STRAYS.items() if stray in text), fix)
     return refusal(
         f"this is not valid YAML: {printable(problem)}, at {quote(line.strip())}.",
-        "use spaces, as YAML allows no tab here" if "\t" in line else fix,
+        fix,
         where=f"{printable(name)}, line {mark.line + 1}",
     )
 

@@ -11,7 +11,8 @@ import pyarrow as pa
 from dissim_cli.arrays import Ints
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables import arrow, limits
-from dissim_cli.tables.header import Record
+from dissim_cli.tables.footer import count_footer_rows
+from dissim_cli.tables.header import SAMPLE_ROWS, Record
 from dissim_cli.tables.request import Request
 from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, plural, printable, quote
@@ -88,6 +89,9 @@ def to_table(
     could_be_row = (grid.widths > 1) | (len(headers) == 1)  # unlike a wholly empty line
     if request.options.blank_rows == "keep":
         keep |= could_be_row
+    blank = ~keep
+    if footer := request.options.footer_rows:
+        keep[np.flatnonzero(grid.filled > 0)[-footer:][:1].sum() :] = False
     rows = np.flatnonzero(keep)
     if not len(rows):
         raise no_rows(name)
@@ -119,12 +123,18 @@ def to_table(
         lines=grid.lines[rows],
         header_line=header.line if header else None,
         line_word=word,
-        blank_lines=grid.lines[~keep & could_be_row].tolist(),
+        blank_lines=grid.lines[blank & could_be_row].tolist(),
         remarks=remarks,
     )
+    if request.options.footer_rows is None and len(headers) > 1:
+        last = rows[-SAMPLE_ROWS:]
+        first_cells = (
+            grid.column(0)[int(last[0]) :].take(arrow.from_numpy(last - last[0])).to_pylist()
+        )
+        table.doubtful_footer = count_footer_rows(first_cells, grid.lines[last], grid.filled[last])
     if numbers:
         table.typed_numbers = lambda at: numbers.column(positions[at]).take(arrow.from_numpy(rows))
-    if dropped := len(keep) - len(rows):
+    if dropped := int(blank.sum()):
         remarks.append(f"dropped {plural(dropped, 'blank row')}")
     if (long := np.flatnonzero(grid.filled[rows] > len(headers))).size:
         raise _long_row(table, grid, int(long[0]), int(rows[long[0]]), len(headers), len(long))

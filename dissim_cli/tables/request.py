@@ -23,6 +23,7 @@ class CsvOptions(Options):
     decimal: Literal[".", ","] | None = None
     header: bool = True
     skip_rows: Annotated[int, Field(ge=0, le=10**9)] | None = None
+    footer_rows: Annotated[int, Field(ge=0, le=10**9)] | None = None
     blank_rows: Literal["keep", "skip"] | None = None
     sheet: str | None = None
 

@@ -43,6 +43,8 @@ class Table:
     header_line: int | None = None
     line_word: str = "line"
     blank_lines: list[int] = field(default_factory=list)
+    doubtful_footer: int = 0
+    """How many of the last rows look like totals or footnotes."""
     delimiter: str | None = None
     sheet: str | None = None
     """The sheet that was read, where a workbook has several."""

@@ -38,6 +38,7 @@ from dissim_cli.tables.request import Request
 from dissim_cli.tables.table import Habits
 from dissim_cli.text import printable
 
+_OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
 KIND, MODEL_VERSION = "dissim delta-machine", 1
 
 
@@ -107,6 +108,8 @@ def _schema_document(job: Job, predictors: list[str]) -> dict[str, Any]:
         for key in ("id", "missing", "scale", "balance", "gaps", "csv")
         if key in root
     }
+    if "csv" in kept:  # these describe the training file, and would cost another file its rows
+        kept["csv"] = {key: v for key, v in (kept["csv"] or {}).items() if key not in _OF_ONE_FILE}
     return kept | {
         "measure": {"name": schema.measure, **schema.measure_options},
         "columns": columns,
