@@ -15,6 +15,7 @@ from dissim_cli.engine.pairs import Pairs
 from dissim_cli.engine.passes import Engine, Threads
 from dissim_cli.engine.undefined import Policy, undefined_policy
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import Inputs, prepare
 from dissim_cli.jobs.neighbors import Neighbors, Query
 from dissim_cli.jobs.summary import Undefined
@@ -41,16 +42,16 @@ class Matrix:
     """What the command would say on stderr."""
     _value_name: str = field(repr=False)
     _pairs: Pairs = field(repr=False)
-    _ids: tuple[Any, Any] = field(repr=False)
+    _ids: tuple[Ids, Ids] = field(repr=False)
 
     @cached_property
     def ids(self) -> list[str]:
-        return list(self._ids[0].to_pylist())
+        return self._ids[0].to_list()
 
     @cached_property
     def reference_ids(self) -> list[str]:
         """The IDs of the columns. Without `against`, they are `ids`."""
-        return list(self._ids[1].to_pylist())
+        return self._ids[1].to_list()
 
     def to_frame(self) -> "pd.DataFrame":
         """The square with IDs on both edges, or else the columns id_a, id_b and the value."""

@@ -85,9 +85,7 @@ def draw_map(
             if rows.any()
         }
         for row in range(count if count <= _MOST_NAMED_POINTS else 0):
-            axes.annotate(
-                label(ids[row].as_py()), (x[row], y[row]), (4, 4), textcoords="offset points"
-            )
+            axes.annotate(label(ids[row]), (x[row], y[row]), (4, 4), textcoords="offset points")
         for at, share in enumerate(embedding.shares[:2]):
             axes.set(**{f"{'xy'[at]}label": f"dim_{at + 1} ({share:.0%})"})
         if groups:

@@ -81,7 +81,6 @@ def read_instants(field: Field, form: str | None) -> Floats:
     texts, codes = field.column.distinct()
     gaps = {"", *(marker.casefold() for marker in markers), *["nat"] * (field.markers is None)}
     filled = np.array([text.casefold() not in gaps for text in texts] + [False])
-    filled &= np.bincount(codes % len(filled), minlength=len(filled)) > 0
     values = np.array([parse_instant(text, form) for text in texts] + [math.nan])
     values[~filled] = math.nan
     if len(unread := np.flatnonzero(filled & np.isnan(values))):

@@ -57,7 +57,9 @@ class Labels:
         return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
 
     def recoded(self, new_codes: Sequence[float] | Ints) -> Ints:
-        return np.append(np.asarray(new_codes, np.int32), np.int32(-1))[self.codes]
+        if list(new_codes) == list(range(len(new_codes))):
+            return self.codes
+        return np.array([*new_codes, -1], np.int32).take(self.codes)
 
     def profile(self, ordered: bool = False) -> Profile:
         counts = self.counts()
@@ -97,7 +99,9 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
         if field.column.kind in ("list", "other"):
             raise field.refuse_type()
         texts, codes = field.column.distinct()
-        raw = Labels([*texts, ""], np.where(codes < 0, len(texts), codes))
+        raw = Labels(texts, codes)
+        if "" in declared and codes.min() < 0:  # a null is a blank, which here is a label
+            raw = Labels([*texts, ""], np.where(codes < 0, len(texts), codes))
         labels = self.settle(raw, [*(levels or ()), *declared], field.markers or ())
         if field.markers is None:
             labels = self._settle_markers(labels, field, [*(levels or ()), *declared], markers)
@@ -113,14 +117,14 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
         to_known = self._matcher([*declared, *gaps, *recode.values()])
         spellings: dict[str, str] = {}
         settled: list[str | None] = []
-        for text, count in zip(raw.labels, raw.counts().tolist(), strict=True):
+        for text in raw.labels:
             label = normalise(text)
             if recode and label:
                 label = recode.get(to_old.get(label), label)
             label = to_known.get(label)
-            if self.match == "loose" and count and label not in gaps:
+            if self.match == "loose" and label not in gaps:
                 label = spellings.setdefault(loosen(label), label)
-            settled.append(label if count and label not in gaps else None)
+            settled.append(None if label in gaps else label)
         kept = sorted({label for label in settled if label is not None})
         places: dict[str | None, int] = {label: at for at, label in enumerate(kept)}
         return Labels(kept, raw.recoded([places.get(label, -1) for label in settled]))

@@ -113,7 +113,7 @@ def _show_matrix(computed: "Computed", outputs: "Outputs") -> None:
     values = computed.job.comparison.to_array()
     if not isinstance(outputs.undefined, str):
         values[np.isnan(values)] = outputs.undefined
-    row_ids, column_ids = (ids.to_pylist() for ids in computed.job.ids)
+    row_ids, column_ids = (ids.to_list() for ids in computed.job.ids)
     rows = [[name, *map(figure, row)] for name, row in zip(row_ids, values.tolist(), strict=True)]
     line()
     Sheet(["", *(f">{name}" for name in column_ids)], list(rows)).show()

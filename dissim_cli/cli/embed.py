@@ -52,7 +52,7 @@ def embed(
             embedding = scaling.embed(space, dimensions, seed, run.notes)
             columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
             summary: dict[str, Any] = job.provenance() | {"seed": seed} | embedding.summary()
-            table.write_with({"id": job.data.ids, **columns}, summary, run.notes)
+            table.write_with({"id": job.data.ids.texts, **columns}, summary, run.notes)
             if picture:
                 title = f"{summary['input']['file']}, by {job.method.name}"
                 draw_map(picture, embedding, job.data.ids, title, groups)

@@ -6,7 +6,8 @@ column's cells for a patch's rows and for its columns, a `lanewise` formula comb
 while every pair still adds its terms in column order.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,20 +46,22 @@ def padded(count: int) -> int:
     return -(-count // WIDTH) * WIDTH
 
 
-def to_panels(columns: Array) -> Array:
-    """Lay out an array of columns x rows as panels x columns x WIDTH, padded with its last row."""
-    count, rows = columns.shape
-    whole = rows // WIDTH
-    panels = aligned_empty((padded(rows) // WIDTH, count, WIDTH), columns.dtype)
-    panels[:whole] = columns[:, : whole * WIDTH].reshape(count, whole, WIDTH).swapaxes(0, 1)
-    panels[whole:] = columns[:, -1:]
-    panels[whole:, :, : rows % WIDTH] = columns[:, whole * WIDTH :]
+def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Array:
+    """Lay out columns, or blocks of them, as panels x columns x WIDTH, padded with the last row."""
+    blocks, whole, at = [np.atleast_2d(block) for block in blocks], rows // WIDTH, 0
+    panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
+    for block in blocks:
+        part, at = panels[:, at : at + len(block)], at + len(block)
+        part[:whole] = block[:, : whole * WIDTH].reshape(len(block), whole, WIDTH).swapaxes(0, 1)
+        if rows % WIDTH:
+            part[whole] = block[:, -1:]
+            part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]
     return panels
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """An array of 8-byte items that starts on a cache line, so that no load straddles two."""
-    count = int(np.prod(shape))
+    count = math.prod(shape)
     spare = np.empty(count + 8, dtype)
     offset = -spare.ctypes.data % 64 // 8
     return spare[offset : offset + count].reshape(shape)

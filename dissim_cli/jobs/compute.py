@@ -98,7 +98,7 @@ def _describe_output(
     provenance = job.provenance()
     settings = shape, outputs.undefined, outputs.summary_path() is None, job.schema.document.root
     fingerprint = hashlib.sha256(ascii((provenance, settings)).encode()).hexdigest()
-    row_ids, column_ids = job.ids
+    row_ids, column_ids = (ids.texts for ids in job.ids)
     return MatrixOutput(
         path,
         comparison,

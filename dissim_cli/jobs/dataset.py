@@ -4,22 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Field, Profile
 from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.jobs.ids import Ids, read_ids
 from dissim_cli.schema.binding import Binding, Headers, bind, request_for
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.table import Column, Habits, Table
-from dissim_cli.text import fold, listing, plural, printable, quote, suggestion, yaml_entry
+from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
 _MOST_NAMED = 50
 
@@ -29,27 +27,12 @@ class Dataset:
     table: Table
     fields: dict[str, Field]
     cells: dict[str, Any]
-    id_cells: Any | None
+    ids: Ids
     remarks: "Remarks"
 
     @property
     def rows(self) -> int:
         return self.table.rows
-
-    @cached_property
-    def ids(self) -> Any:
-        """An Arrow array of text."""
-        if self.id_cells is not None:
-            return self.id_cells
-        return arrow.from_numpy(np.arange(1, self.rows + 1)).cast(pa.large_string())
-
-    def id_of(self, row: int) -> str:
-        return str(row + 1) if self.id_cells is None else str(self.id_cells[row].as_py())
-
-    def ids_at(self, rows: Any) -> Any:
-        if self.id_cells is None and len(rows) < self.rows:
-            return arrow.from_numpy(arrow.to_numpy(rows, np.int64) + 1).cast(pa.large_string())
-        return self.ids.take(rows)
 
     def attribute_named(self, name: str, asked_by: str) -> str:
         """The schema's spelling of a name."""
@@ -91,7 +74,7 @@ class Dataset:
         fields = {
             name: replace(f, remark=remarks.add, markers=()) for name, f in self.fields.items()
         }
-        return Dataset(self.table, fields, cells, None, remarks)
+        return Dataset(self.table, fields, cells, Ids(len(rows)), remarks)
 
     def cell(self, name: str, row: int) -> str:
         """As it stands in the table."""
@@ -144,12 +127,12 @@ def read_dataset(
     wanted = {at for _, positions in binding.attributes.values() for at in positions}
     positions = sorted(wanted if binding.id_position is None else wanted | {binding.id_position})
     columns = dict(zip(positions, table.columns(positions), strict=True))
-    dataset, problems = Dataset(table, {}, {}, None, remarks), Problems()
+    dataset, problems = Dataset(table, {}, {}, Ids(table.rows), remarks), Problems()
     with problems.gather():
         _refuse_doubtful_blank_rows(table, binding, schema)
     if binding.id_position is not None:
         with problems.gather():
-            dataset.id_cells = _read_ids(columns[binding.id_position])
+            dataset.ids = read_ids(columns[binding.id_position])
     for name, (attribute, sources) in binding.attributes.items():
         markers = schema.settings.missing if attribute.missing is None else attribute.missing
         own = [columns[at] for at in sources]
@@ -198,26 +181,3 @@ def _refuse_doubtful_blank_rows(table: Table, binding: Binding, schema: Schema) 
             "csv: {blank_rows: skip}",
             where=f"{table.where()}, {table.line_word} {table.blank_lines[0]}",
         )
-
-
-def _read_ids(column: Column) -> Any:
-    table = column.table
-    fix = (
-        "mend the ID, or number the rows: leave out `id` and declare "
-        f"{yaml_entry(column.header, 'ignore')}"
-    )
-    if (blanks := column.blanks()).any():
-        raise refusal(
-            "the ID is empty.", fix, where=table.where(int(blanks.argmax()), column.header)
-        )
-    ids = column.texts()
-    codes = arrow.to_numpy(ids.dictionary_encode().indices, np.int32)
-    if (repeats := codes != np.arange(len(codes))).any():  # codes go by first appearance
-        row = int(repeats.argmax())
-        raise refusal(
-            f"the ID {quote(ids[row].as_py())} is repeated; it is also on "
-            f"{table.line_of(int(codes[row]))}.",
-            fix,
-            where=table.where(row, column.header),
-        )
-    return ids

@@ -52,9 +52,9 @@ def explain(job: Job, id_a: str, id_b: str) -> dict[str, Any]:
 
 
 def _row_of(dataset: Dataset, identifier: str) -> int:
-    found = arrow.is_among(dataset.ids, [identifier.strip()])
+    found = arrow.is_among(dataset.ids.texts, [identifier.strip()])
     if not found.any():
-        some = dataset.ids[:2000].to_pylist()
+        some = dataset.ids.texts[:2000].to_pylist()
         hint = suggestion(identifier, some) or f" Its IDs start {listing(some[:3])}."
         raise refusal(f"there is no row {quote(identifier)}.{hint}", where=dataset.table.where())
     return int(found.argmax())

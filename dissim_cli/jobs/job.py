@@ -10,6 +10,7 @@ from dissim_cli.attributes.features import Feature
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset, as_presence, read_dataset
 from dissim_cli.jobs.encoding import Encoding, Features, compared
+from dissim_cli.jobs.ids import Ids
 from dissim_cli.measures.between import transpose
 from dissim_cli.measures.comparison import Comparison
 from dissim_cli.measures.method import Method
@@ -67,17 +68,15 @@ class Job:
         return Comparison(self.method, self.left, self.right)
 
     @cached_property
-    def ids(self) -> tuple[Any, Any]:
-        """Of the matrix's rows and of its columns, as Arrow arrays."""
+    def ids(self) -> tuple[Ids, Ids]:
+        """Of the matrix's rows and of its columns."""
         if self.inputs.between == "rows":
             return self.data.ids, self.reference.ids
-        names = arrow.from_texts([name for name, f in self.data_features.items() if f.weight])
-        return names, names
+        names = [name for name, feature in self.data_features.items() if feature.weight]
+        return (Ids(len(names), arrow.from_texts(names)),) * 2
 
     def pair_ids(self, row: int, column: int) -> tuple[str, str]:
-        if self.inputs.between == "rows":
-            return self.data.id_of(row), self.reference.id_of(column)
-        return self.ids[0][row].as_py(), self.ids[1][column].as_py()
+        return self.ids[0][row], self.ids[1][column]
 
     def provenance(self) -> dict[str, Any]:
         method, settings = self.method, self.schema.settings

@@ -89,7 +89,7 @@ class Neighbors:
             search_rows(job.comparison, search, engine, gather)
             gather(join([]), last=True)
         if query.within is None and (alone := np.flatnonzero(~found_any)).size:
-            first = quote(job.data.id_of(int(alone[0])))
+            first = quote(job.data.ids[int(alone[0])])
             job.notes.add(f"{plural(len(alone), 'row')} with no neighbour; the first is {first}")
 
     def _search_groups(self, search: Search, engine: Engine) -> Found:
@@ -106,15 +106,15 @@ class Neighbors:
 
     def batch(self, found: Found) -> Batch:
         job = self.job
-        rows, neighbors = arrow.from_numpy(found.rows), arrow.from_numpy(found.neighbors)
         columns: dict[str, Any] = {
-            "id": job.data.ids_at(rows),
+            "id": job.data.ids.take(found.rows),
             "rank": np.arange(1, len(found.rows) + 1) - found.rows.searchsorted(found.rows),
-            "neighbor": job.reference.ids_at(neighbors),
+            "neighbor": job.reference.ids.take(found.neighbors),
             job.method.value_name: found.values,
             "compared": self.coverage.of_pairs(found.rows, found.neighbors),
         }
         for name, (mine, theirs) in self._kept.items():
+            rows, neighbors = arrow.from_numpy(found.rows), arrow.from_numpy(found.neighbors)
             columns[name], columns[f"neighbor_{name}"] = mine.take(rows), theirs.take(neighbors)
         return columns
 
@@ -141,7 +141,13 @@ def write_neighbors(
             neighbors.search(engine, batches.append)
             job = neighbors.job
             write_graph(file, join(batches), job.comparison)
-            write_ids(staging, out, job.ids[: 1 if job.comparison.same else 2], raw_labels, notes)
+            write_ids(
+                staging,
+                out,
+                [ids.texts for ids in job.ids[: 2 - job.comparison.same]],
+                raw_labels,
+                notes,
+            )
             return neighbors
         with closing(TableOutput(staging, out, format_name, raw_labels)) as table:
             neighbors = _ready(inputs, query, out, notes)

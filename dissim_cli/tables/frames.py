@@ -81,6 +81,8 @@ def from_pandas(frame: Any) -> Table:
 
 
 def _to_arrow(series: Any, header: str) -> Any:
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf" and series.dtype.isnative:
+        return arrow.from_numpy(np.asarray(series.values))  # NaN is read as a gap just as null is
     try:
         cells = pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -151,12 +152,22 @@ class Column:
     def distinct(self) -> tuple[list[str], Ints]:
         """The different cells as text, and each row's place among them: -1 where it is null."""
         cells = arrow.whole(self._stored)
-        if not pa.types.is_dictionary(cells.type):
+        if pa.types.is_boolean(cells.type):
+            codes = arrow.to_numpy(cells.cast(pa.int32()), np.int32, null=-1)
+            if codes.max(initial=0) == 1 and np.count_nonzero(codes) < len(codes):
+                return ["false", "true"], codes
+        if not (is_categorical := pa.types.is_dictionary(cells.type)):
             cells = self._plain()
-            hashable = pa.types.is_integer(cells.type) or self.kind == "boolean"
-            cells = (cells if hashable else self._as_text(cells)).dictionary_encode()
+            cells = (
+                cells if pa.types.is_integer(cells.type) else self._as_text(cells)
+            ).dictionary_encode()
         texts = Column(self.table, self.header, cells.dictionary).texts().to_pylist()
         codes = arrow.to_numpy(cells.indices.cast(pa.int32()), np.int32, null=-1)
+        if (
+            is_categorical
+            and not (used := np.bincount(codes + 1, minlength=len(texts) + 1)[1:] > 0).all()
+        ):
+            texts, codes = list(compress(texts, used)), np.append(np.cumsum(used) - 1, -1)[codes]
         return [text or "" for text in texts], codes
 
     def floats(self) -> Floats:
@@ -166,7 +177,9 @@ class Column:
             return _ticks(cells) / _TICKS_PER_SECOND[cells.type.unit]
         if pa.types.is_decimal(cells.type) or pa.types.is_float32(self._stored.type):
             cells = cells.cast(pa.large_string())  # rounds as the same digits in a CSV would
-        return arrow.to_numpy(cells.cast(pa.float64(), safe=False), np.float64, null=np.nan)
+        if not pa.types.is_float64(cells.type):
+            cells = cells.cast(pa.float64(), safe=False)
+        return arrow.to_numpy(cells, np.float64, null=np.nan)
 
     def typed_numbers(self) -> Any | None:
         """In a sheet, which may mix them with text. No decimal mark applies to those."""

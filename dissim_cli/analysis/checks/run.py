@@ -20,7 +20,6 @@ from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.job import Job
 from dissim_cli.schema import checks as options
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, listing, number, plural, quote, suggestion
 
@@ -252,14 +251,14 @@ class Checker:
         return capped([finding(row) for row in rows[:SHOWN].tolist()], len(rows))
 
     def _ids(self, rows: Ints) -> list[str]:
-        return list(self._job.data.ids_at(arrow.from_numpy(rows)).to_pylist())
+        return list(self._job.data.ids.take(rows).to_pylist())
 
     def _share(self, count: int, noun: str) -> str:
         return f"{plural(count, noun)} ({_percent(count / self._job.data.rows)})"
 
 
 def _row_words(dataset: Dataset, row: int) -> str:
-    name = row + 1 if dataset.id_cells is None else quote(dataset.id_of(row))
+    name = row + 1 if dataset.ids.cells is None else quote(dataset.ids[row])
     return f"row {name}" + (
         f" ({dataset.table.line_of(row)})" if dataset.table.lines is not None else ""
     )

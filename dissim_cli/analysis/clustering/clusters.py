@@ -16,7 +16,6 @@ from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job
 from dissim_cli.measures.catalogue import find_measure
 from dissim_cli.output.records import Batch
-from dissim_cli.tables import arrow
 from dissim_cli.text import plural
 
 MOST_CLUSTERS = 1000
@@ -52,9 +51,9 @@ class Clusters:
     def table(self) -> Batch:
         ids = self.job.data.ids
         return {
-            "id": ids,
+            "id": ids.texts,
             "cluster": self.labels + 1,
-            "representative": ids.take(arrow.from_numpy(self.representatives[self.labels])),
+            "representative": ids.take(self.representatives[self.labels]),
             "dissimilarity": self.to_representative,
             "silhouette": self.silhouettes,
         }
@@ -68,7 +67,7 @@ class Clusters:
                 {
                     "cluster": label + 1,
                     "size": len(rows),
-                    "representative": data.id_of(int(self.representatives[label])),
+                    "representative": data.ids[int(self.representatives[label])],
                     "silhouette": float(self.silhouettes[rows].mean()),
                     "traits": traits(profiles, overall, len(rows), data.rows),
                     "profile": profiles,

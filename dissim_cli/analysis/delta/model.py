@@ -59,7 +59,7 @@ def model_document(
         }
         if is_exemplar:
             return {
-                "id": data.id_of(row),
+                "id": data.ids[row],
                 **entry,
                 "values": {name: data.cell(name, row) for name in predictors},
             }
@@ -81,7 +81,7 @@ def model_document(
         "weights": job.encoding.weights,
         "penalty": machine.linear.penalty,
         "intercepts": machine.linear.intercepts.tolist(),
-        "candidates": [data.id_of(int(rows[m[0]])) for m in trained.candidates]
+        "candidates": [data.ids[int(rows[m[0]])] for m in trained.candidates]
         if is_exemplar
         else [],
         "candidate_count": len(trained.candidates),
@@ -191,7 +191,7 @@ class Model:
         probabilities = machine.probabilities(features, engine, nothing_to_compare(data))
         by_class = zip(self.document["classes"], probabilities.T, strict=True)
         return {
-            "id": data.ids,
+            "id": data.ids.texts,
             "prediction": classes.take(arrow.from_numpy(probabilities.argmax(axis=1))),
             **{f"probability_{label}": column for label, column in by_class},
         }

@@ -51,7 +51,7 @@ def render_report(
     random = np.random.default_rng(seed)
     mapped, heated = (sample_rows(space.rows, most, random) for most in (MAP_ROWS, HEAT_ROWS))
     embedding = embed(space.part(mapped), 2, seed, Notes())
-    ids = [job.data.id_of(row) for row in mapped.tolist()]
+    ids = [job.data.ids[row] for row in mapped.tolist()]
     shares = column_shares(job.method, space.part(heated).features)
     names = sorted(summary["columns"], key=lambda name: -(shares or {}).get(name, -1))
     return _template().render(

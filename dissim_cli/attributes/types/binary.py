@@ -192,7 +192,9 @@ class AsymmetricBinary(Binary):
         return states
 
     def fit(self, cells: States, field: Field, scaling: Scaling) -> KnownStates:
-        one_value = np.count_nonzero(cells.cells.counts()) == 1
+        one_value = len(cells.cells.labels) == 1 or (
+            self.above is not None and np.count_nonzero(cells.cells.counts()) == 1
+        )
         if one_value and field.markers is None and not self.absent:
             if (blanks := field.column.blanks()).any():
                 raise field.refuse(

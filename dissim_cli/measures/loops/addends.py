@@ -45,7 +45,7 @@ class Addend:
         weights: Sequence[float],
     ) -> None:
         self._term = term
-        self._tables = [to_panels(np.array(table, np.float64)) for table in (left, right)]
+        self._tables = [to_panels(table, len(table[0])) for table in (left, right)]
         self._columns = np.array(factors, np.float64), np.array(weights, np.float64)
 
     def add(self, window: Window, out: Floats, fresh: bool, given: Floats | None = None) -> None:

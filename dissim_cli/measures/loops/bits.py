@@ -46,7 +46,7 @@ def pack(bits: Iterable[Bit], rows: int) -> Packed:
             close_word(bit.weight)
     for weight in list(waiting):
         close_word(weight)
-    panels = to_panels(np.array(words, np.uint64).reshape(-1, rows))
+    panels = to_panels(words, rows, np.uint64)
     return Packed(panels, np.array(weights, np.float64), total)
 
 

@@ -26,51 +26,64 @@ from dissim_cli.compiled.patches import (
     store,
 )
 from dissim_cli.measures.loops.addends import Addend, Overlaps
-from dissim_cli.measures.loops.bits import Bit, binaries, pack
+from dissim_cli.measures.loops.bits import Bit, Packed, binaries, pack
 from dissim_cli.measures.loops.labels import add_match, add_mismatch, label_panels
 from dissim_cli.measures.loops.tiles import Window, for_both, one_value, scratch_tile
 from dissim_cli.measures.method import Finish, Method
 
-finish = OPEN
+add_flags = complete_counts = finish = OPEN
 
 
 def _count(
     left_flags: WordPanels, right_flags: WordPanels, flag_weights: Vector,
+    left_sizes: Panels, right_sizes: Panels, whole_weight: float,
     left_labels: Panels, right_labels: Panels, label_weights: Vector,
     sets_a: Grid, sets_b: Grid, sets_c: Grid, sets_d: Grid, has_sets: bool,
     top: int, start: int, height: int, width: int, out: OutGrid,
 ) -> bool:  # fmt: skip
-    undefined = False
+    undefined, zero = False, patch_of(0.0)
     for j in range(0, width, WIDTH):
         for i in range(0, height, HEIGHT):
             row, column = top + i, start + j
-            a = b = c = d = patch_of(0.0)
-            if has_sets:
-                a, b = load(sets_a, i, j), load(sets_b, i, j)
-                c, d = load(sets_c, i, j), load(sets_d, i, j)
+            counts = zero, zero, zero, zero
             for k in range(len(flag_weights)):
                 mine, theirs = down_two(left_flags, row, k), across_two(right_flags, column, k)
-                a, b, c, d = _add_flags((a, b, c, d), mine, theirs, flag_weights[k])
-            matches = mismatches = patch_of(0.0)
+                counts = add_flags(counts, mine, theirs, flag_weights[k])
+            x, y = down(left_sizes, row, 0), across(right_sizes, column, 0)
+            counts = complete_counts(counts, x, y, whole_weight)
+            if has_sets:
+                a, b = load(sets_a, i, j), load(sets_b, i, j)
+                counts = _add_counts(counts, (a, b, load(sets_c, i, j), load(sets_d, i, j)))
+            matches = mismatches = zero
             for k in range(len(label_weights)):
                 x, y = down(left_labels, row, k), across(right_labels, column, k)
                 matches = add_match(matches, x, y, label_weights[k])
                 mismatches = add_mismatch(mismatches, x, y, label_weights[k])
-            values = finish(a, b, c, d, matches, mismatches)
+            values = finish(counts[0], counts[1], counts[2], counts[3], matches, mismatches)
             undefined |= any_nan(values)
             store(out, i, j, values)
     return undefined
 
 
 @lanewise
-def _add_flags(counts: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
-    cells = [x & y for x in mine for y in theirs]
-    return [add_to(count, ones(cell) * weight) for count, cell in zip(counts, cells, strict=True)]
+def _add_counts(counts: list[Value], more: list[Value]) -> list[Value]:
+    return [count + extra for count, extra in zip(counts, more, strict=True)]
 
 
 @cache
-def _kernel(formula: Finish) -> Kernel:
+def _kernel(formula: Finish, from_sizes: bool) -> Kernel:
+    """With no gaps and whole weights, b, c and d follow exactly from a and the rows' sizes."""
     measure = formula.measure
+
+    def add_flags(counts: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
+        cells = [x & y for x in mine for y in theirs]
+        return [
+            add_to(count, ones(cell) * weight) for count, cell in zip(counts, cells, strict=True)
+        ]
+
+    def complete_counts(counts: list[Value], x: Value, y: Value, whole: Value) -> list[Value]:
+        a = counts[0]  # the compiler drops the counting of whatever goes unused
+        return [a, x - a, y - a, whole - x - y + a] if from_sizes else counts
 
     def finish(a: Value, b: Value, c: Value, d: Value, matches: Value, mismatches: Value) -> Value:
         if measure.symmetric:  # so that swapping the rows cannot change the rounding
@@ -86,7 +99,8 @@ def _kernel(formula: Finish) -> Kernel:
         value = where(a + b + c + d > 0, value, math.nan)
         return sqrt(value) if formula.sqrt else value
 
-    return Kernel(_count, str(formula), finish=lanewise(finish))
+    parts = {part.__name__: lanewise(part) for part in (add_flags, complete_counts, finish)}
+    return Kernel(_count, f"{formula} {from_sizes}", **parts)
 
 
 # A set adds to each count. A row's two numbers are its size and how many of its items the
@@ -118,14 +132,23 @@ def _set_counts(left: Sets, right: Sets) -> list[Addend]:
 
 class Comparer:
     def __init__(self, method: Method, left: list[Feature], right: list[Feature]) -> None:
-        self._formula = method.finish
         mine = pack(_flags(left, is_reference=False), left[0].seen.shape[-1])
         theirs = mine if right is left else pack(_flags(right, True), right[0].seen.shape[-1])
         labels = for_both(
             lambda table: label_panels(_labels(table), table[0].seen.shape[-1]), left, right
         )
+        sizes, complete = zip(*map(_sizes, (mine, theirs)), strict=True)
+        self._variant = method.finish, all(complete)
         label_weights = np.array([feature.weight for feature in _labels(left)], np.float64)
-        self._arguments = (mine.panels, theirs.panels, mine.weights, *labels, label_weights)
+        self._arguments = (
+            mine.panels,
+            theirs.panels,
+            mine.weights,
+            *sizes,
+            mine.total_weight,
+            *labels,
+            label_weights,
+        )
         self._sets = [
             (Overlaps(x.bags, y.bags), _set_counts(x, y))
             for x, y in zip(left, right, strict=True)
@@ -138,8 +161,16 @@ class Comparer:
             shared = overlaps.fill(window)
             for addend, count in zip(addends, counts, strict=True):
                 addend.add(window, count, not index, shared)
-        kernel = _kernel(self._formula)
+        kernel = _kernel(*self._variant)
         return bool(kernel(*self._arguments, *counts, bool(self._sets), *window, out))
+
+
+def _sizes(flags: Packed) -> tuple[Floats, bool]:
+    """The weight present in each row, and whether the other counts follow exactly from that."""
+    weighed = np.bitwise_count(flags.panels) * np.repeat(flags.weights, 2)[:, None]
+    is_exact = (flags.weights % 1 == 0).all() and flags.total_weight < 2**50
+    is_complete = (weighed.sum(axis=1) == flags.total_weight).all()
+    return weighed[:, ::2].sum(axis=1, keepdims=True), bool(is_exact and is_complete)
 
 
 def _flags(features: list[Feature], is_reference: bool) -> Iterator[Bit]:

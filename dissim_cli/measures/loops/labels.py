@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats
+from dissim_cli.arrays import Floats
 from dissim_cli.attributes.features import Feature
 from dissim_cli.compiled.arithmetic import Value, where
 from dissim_cli.compiled.patches import lanewise, to_panels
 
 
 def label_panels(features: Sequence[Feature], rows: int) -> Floats:
-    return column_panels([np.where(f.seen, f.identity(), np.nan) for f in features], rows)
-
-
-def column_panels(columns: Sequence[Array], rows: int) -> Floats:
-    return to_panels(np.array(columns, np.float64).reshape(-1, rows))
+    keys = [
+        f.identity() if f.seen.all() else np.where(f.seen, f.identity(), np.nan) for f in features
+    ]
+    return to_panels(keys, rows)
 
 
 @lanewise

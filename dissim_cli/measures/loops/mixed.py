@@ -23,10 +23,11 @@ from dissim_cli.compiled.patches import (
     load,
     patch_of,
     store,
+    to_panels,
 )
 from dissim_cli.measures.loops.bits import Bit, binaries, pack
 from dissim_cli.measures.loops.gower_terms import addends, reciprocal
-from dissim_cli.measures.loops.labels import add_mismatch, column_panels, label_panels
+from dissim_cli.measures.loops.labels import add_mismatch, label_panels
 from dissim_cli.measures.loops.tiles import Window, one_value
 from dissim_cli.measures.method import Finish, Method
 
@@ -133,7 +134,7 @@ class _Layout:
         cover = pack(_coverage(method, features, is_reference), rows)
         spare_states = sum(f.weight for f in features if isinstance(f, Indicators))
         self.panels = (
-            column_panels([feature.values for feature in numbers], rows),
+            to_panels([feature.values for feature in numbers], rows),
             label_panels(labels, rows),
             flags.panels,
             cover.panels,

@@ -10,7 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import Feature, Numbers
+from dissim_cli.attributes.features import Feature
 from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, where
 from dissim_cli.compiled.kernel import OPEN, Grid, Kernel, OutGrid, Panels, Vector
 from dissim_cli.compiled.patches import (
@@ -23,6 +23,8 @@ from dissim_cli.compiled.patches import (
     padded,
     patch_of,
     store,
+    strip,
+    strip_of,
     to_panels,
 )
 from dissim_cli.measures import vectors as records
@@ -85,12 +87,14 @@ def _prepare_rows(rows: OutGrid, weights: Vector) -> None:
         prepare(rows[i], weights)
 
 
-def _own_totals(rows: Grid, weights: Vector, out: OutGrid) -> None:
-    for i in range(len(rows)):
-        sums = 0.0, 0.0, 0.0, 0.0, 0.0
+def _own_totals(panels: Panels, weights: Vector, out: OutGrid) -> None:
+    zero = strip_of(0.0)
+    for panel in range(len(panels)):
+        sums = zero, zero, zero, zero, zero
         for k in range(len(weights)):
-            sums = step(sums, rows[i, k], rows[i, k], weights[k], weights[k])
-        out[0, i] = sums[0]
+            x = strip(panels[panel], k, 0)
+            sums = step(sums, x, x, weights[k], weights[k])
+        store(out, panel, 0, sums[0])
 
 
 def _unchanged(*arguments: Any) -> None:
@@ -166,12 +170,14 @@ class Comparer:
         self._multipliers = self._weights
         if degree:  # subtract raw values, and only then scale
             self._multipliers = self._weights / _per_column(left, _spreads(left)) ** degree
-        tables = [_stack(table, raw=bool(degree)) for table in _distinct(left, right)]
+        # Each table is a list of columns or blocks, which are joined only if a measure needs it.
+        tables = [[_values(f, raw=bool(degree)) for f in table] for table in _distinct(left, right)]
         if method.origin is not None:
-            tables = [(table - method.origin) * np.sqrt(self._weights)[:, None] for table in tables]
+            unit = np.sqrt(self._weights)[:, None]
+            tables = [[(np.vstack(table) - method.origin) * unit] for table in tables]
             self._multipliers = np.ones_like(self._weights)
         elif _has_norms(measure):
-            tables = list(map(_near_one, tables))
+            tables = [[_near_one(np.vstack(table))] for table in tables]
 
         has_gaps = not all(f.seen.all() for table in _distinct(left, right) for f in table)
         self._every_pair = measure.prepare_pair is not None and not measure.whitened
@@ -179,25 +185,28 @@ class Comparer:
         self._variant = _Variant(method.finish, weighted=bool((self._multipliers != 1).any()))
         self._rows = None
         if self._every_pair or (by_pair and has_gaps):
-            self._rows = [np.ascontiguousarray(table.T) for table in tables]
+            self._rows = [np.vstack(table).T.copy() for table in tables]
         elif has_gaps:
             self._variant = replace(self._variant, masks_gaps=True, counts_weight=True)
         self._whole_weight = float(np.cumsum(self._weights)[-1])  # in the kernel's order
         panels = [self._lay_out(table) for table in tables]
         self._panels = (*panels[0], *panels[-1])
 
-    def _lay_out(self, columns: Floats) -> tuple[Floats, Floats]:
+    def _lay_out(self, blocks: list[Floats]) -> tuple[Floats, Floats]:
         measure: Any = self._method.measure
-        own = np.zeros((1, columns.shape[1]))
+        count = blocks[0].shape[-1]
         if measure.whitened:
-            columns = _products(covariance.whitening(self._method.covariance), columns)
+            blocks = [_products(covariance.whitening(self._method.covariance), blocks[0])]
         if measure.prepare:
-            rows, complete = np.array(columns.T, order="C"), ~np.isnan(columns).any(axis=0)
+            rows = np.vstack(blocks).T.copy()
+            incomplete = np.isnan(rows).any(axis=1)
             _kernel(_prepare_rows, self._variant)(rows, self._weights)
-            columns = np.where(complete, rows.T, np.nan)
+            rows[incomplete] = np.nan
+            blocks = [rows.T]
+        panels, own = to_panels(blocks, count), np.zeros((padded(count) // WIDTH, WIDTH))
         if _has_norms(measure) and not self._variant.counts_weight:
-            _kernel(_own_totals, self._variant)(np.ascontiguousarray(columns.T), self._weights, own)
-        return to_panels(columns), to_panels(own)
+            _kernel(_own_totals, self._variant)(panels, self._weights, own)
+        return panels, own[:, None]
 
     def fill(self, window: Window, out: Floats) -> bool:
         columns = self._multipliers, self._weights, self._whole_weight
@@ -233,14 +242,15 @@ def _spreads(features: list[Any]) -> list[float]:
     return [feature.spread or 1.0 for feature in features]
 
 
-def _stack(features: list[Any], raw: bool = False) -> Floats:
+def _stack(features: list[Any]) -> Floats:
     """Columns by rows."""
-    return np.vstack([_values(feature, raw) for feature in features])
+    return np.vstack([_values(feature, raw=False) for feature in features])
 
 
-def _values(feature: Numbers, raw: bool) -> Floats:
+def _values(feature: Any, raw: bool) -> Floats:
     unscaled = (feature.centre, feature.spread) == (0, 1)
-    return feature.values if unscaled or (raw and feature.spread) else feature.standardised()
+    is_raw = unscaled or (raw and feature.spread)
+    return np.asarray(feature.values if is_raw else feature.standardised())
 
 
 def _has_norms(measure: Any) -> bool:
@@ -262,7 +272,9 @@ def _products(first: Floats, second: Floats) -> Floats:
 
 def _totals(variant: _Variant, first: Floats, second: Floats) -> Floats:
     ones = np.ones(len(first))
-    panels = [to_panels(part) for table in (first, second) for part in (table, table[:1])]
+    panels = [
+        to_panels([part], part.shape[1]) for table in (first, second) for part in (table, table[:1])
+    ]
     window = Window(0, 0, first.shape[1], second.shape[1])
     out = np.empty((padded(window.height), padded(window.width)))
     _kernel(_fold, variant)(*panels, ones, ones, 1.0, *window, out)
