@@ -1,0 +1,1 @@
+"""dissim beside its peers, in one run. `python -m benchmarks --help` lists the groups."""

@@ -1,0 +1,42 @@
+import argparse
+import contextlib
+import importlib
+import tempfile
+
+from benchmarks import harness
+
+GROUPS = (
+    "headline",
+    "startup",
+    "measures",
+    "attributes",
+    "shapes",
+    "neighbors",
+    "reading",
+    "writing",
+    "commands",
+    "workers",
+    "delta",
+)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Prints Markdown tables."
+    )
+    parser.add_argument(
+        "groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}; default: all"
+    )
+    groups = parser.parse_args().groups or GROUPS
+    if unknown := set(groups) - set(GROUPS):
+        parser.error(f"there is no group {min(unknown)}")
+    for group in groups:
+        module = importlib.import_module(f"benchmarks.{group}")
+        print(f"\n## {module.__doc__.strip()}")
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            module.run()
+    print(f"\n{harness.machine()}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Seeded tables, and the peers that several groups share."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import call, r_call
+
+MIXED = {"columns": {"x*": "numeric", "c*": "nominal"}}
+NUMBERS = {"columns": {"*": "numeric"}}
+FLAGS = {"columns": {"*": "asymmetric_binary"}}
+READ_IN_R = 'x <- read.csv("data.csv", na.strings = "", stringsAsFactors = TRUE)'
+
+
+def mixed(rows, columns=20, gaps=0.05, labels=6, seed=0):
+    """Half numbers and half labels. The first column has no gaps, so no pair is undefined."""
+    random, names = (
+        np.random.default_rng(seed),
+        np.array([f"level {at}" for at in range(labels)], object),
+    )
+    frame = pd.DataFrame(
+        {f"x{at}": random.normal(size=rows).round(6) for at in range(columns // 2)}
+        | {f"c{at}": names[random.integers(labels, size=rows)] for at in range(columns // 2)}
+    )
+    return frame.mask((random.random(frame.shape) < gaps) & (frame.columns != "x0"))
+
+
+def numbers(rows, columns, gaps=0):
+    random = np.random.default_rng(0)
+    values = random.random((rows, columns))
+    values[random.random(values.shape) < gaps] = np.nan
+    return pd.DataFrame(values)
+
+
+def flags(rows, columns):
+    return pd.DataFrame(np.random.default_rng(0).random((rows, columns)) < 0.3)
+
+
+def pairs(rows):
+    return rows * (rows - 1) // 2
+
+
+def daisy(frame, weights=None):
+    frame.to_csv("data.csv", index=False)
+    given = f", weights = c({', '.join(map(str, weights))})" if weights else ""
+    return r_call(f"library(cluster); {READ_IN_R}", f'daisy(x, "gower"{given})')
+
+
+def gower_exp(frame, reference=None, weights=None):
+    """At its best: on an array of floats, with the labels coded beforehand and not timed."""
+    import gower_exp
+
+    both = pd.concat([frame, reference])
+    is_label = np.array([kind.kind != "f" for kind in both.dtypes])
+    coded = np.column_stack(
+        [
+            pd.factorize(c)[0] if label else c
+            for label, (_, c) in zip(is_label, both.items(), strict=True)
+        ]
+    )
+    tables = (coded,) if reference is None else (coded[: len(frame)], coded[len(frame) :])
+    options = {"cat_features": is_label, "weight": weights and np.array(weights)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        gower_exp.gower_matrix(coded[:200] * 1.0, **options)  # compiles
+        return call(
+            lambda: gower_exp.gower_matrix(*(table * 1.0 for table in tables), **options), 2
+        )

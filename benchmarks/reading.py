@@ -1,0 +1,63 @@
+"""Reading, whole process"""
+
+from pathlib import Path
+
+from benchmarks import data
+from benchmarks.harness import Race, Timing, dissim, save, script
+
+
+def run():
+    race, timings = Race(), []
+    for rows in (100_000, 1_000_000):
+        frame = data.mixed(rows)
+        timings.append(dissim("describe", *save(frame, data.MIXED), most=3))
+        growth = f": {timings[-1].seconds / timings[0].seconds:.1f} times the time" * (
+            len(timings) > 1
+        )
+        peer = script("import pandas; pandas.read_csv('data.csv')", most=3)
+        race.add(
+            f"`describe`, {rows:,} x 20{growth}", timings[-1], {"`pandas.read_csv` alone": peer}
+        )
+
+    part = frame[:100_000]
+    others = {
+        "data.parquet": (frame.to_parquet, "read_parquet('data.parquet')", 1_000_000),
+        "commas.csv": (
+            lambda name: part.to_csv(name, index=False, sep=";", decimal=","),
+            "read_csv('commas.csv', sep=';', decimal=',')",
+            100_000,
+        ),
+        "ragged.csv": (
+            lambda name: Path(name).write_text(part.to_csv(index=False).replace(",\n", "\n")),
+            "read_csv('ragged.csv')",
+            100_000,
+        ),
+        "data.xlsx": (
+            lambda name: frame[:10_000].to_excel(name, index=False),
+            "read_excel('data.xlsx')",
+            10_000,
+        ),
+    }
+    for name, (write, reader, rows) in others.items():
+        write(name)
+        peer = script(f"import pandas; pandas.{reader}", most=3)
+        race.add(
+            f"`describe`, {rows:,} x 20, {name}",
+            dissim("describe", name, "-s", "data.yaml", most=3),
+            {"pandas, reading alone": peer},
+        )
+
+    timings = []
+    for columns in (2000, 20_000):
+        data.mixed(200, columns).to_csv("wide.csv", index=False)
+        steps = (
+            dissim("init", "wide.csv", out="wide.yaml", most=2),
+            dissim("compute", "wide.csv", "-s", "wide.yaml", out="m.npy", most=2),
+        )
+        timings.append(
+            Timing(sum(step.seconds for step in steps), max(step.memory for step in steps))
+        )
+        growth = f": {timings[-1].seconds / timings[0].seconds:.1f} times the time" * (
+            len(timings) > 1
+        )
+        race.add(f"`init` and `compute`, 200 x {columns:,}{growth}", timings[-1])
