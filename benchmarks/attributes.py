@@ -7,7 +7,7 @@ from benchmarks import data
 from benchmarks.harness import Race, Table, call, dissim, save
 from dissim_cli import matrix
 
-ROWS, COPIES = 8000, 10
+ROWS, COPIES = 8000, 32
 
 
 def baskets(rows, items, random):
@@ -47,10 +47,12 @@ def run():
     def seconds(declaration, cells, copies):
         frame = base.assign(**{f"v{at}": cells for at in range(copies)})
         schema = {"columns": {"x": "numeric"} | {f"v{at}": declaration for at in range(copies)}}
-        return call(lambda: matrix(frame, schema, layout="condensed"), 7).seconds
+        return call(lambda: matrix(frame, schema, layout="condensed", threads=1), 3).seconds
 
     table, alone, numeric = (
-        Table("One more column", "ns a pair, reading included", "Times a numeric one"),
+        Table(
+            "One more column", "ns a pair on one thread, reading included", "Times a numeric one"
+        ),
         seconds(None, 0, 0),
         None,
     )

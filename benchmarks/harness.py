@@ -21,7 +21,7 @@ from dissim_cli.text import size
 
 CORES = usable_cores()
 DISSIM = str(Path(sys.executable).with_name("dissim"))
-_ENOUGH_SECONDS = 3
+_ENOUGH_SECONDS = 12
 
 # A small parent, since a child's peak memory starts from its parent's.
 _LAUNCHER = """
@@ -46,7 +46,7 @@ class Timing:
 def best_of(measure, most=5):
     """The fastest of up to `most` runs. A long one is not repeated."""
     timings = [measure()]
-    while len(timings) < most and sum(t.seconds for t in timings) < _ENOUGH_SECONDS * most / 3:
+    while len(timings) < most and sum(t.seconds for t in timings) < _ENOUGH_SECONDS:
         timings.append(measure())
     return min(timings, key=lambda timing: timing.seconds)
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import pairwise_distances
 
 from benchmarks import data
-from benchmarks.harness import Race, call
+from benchmarks.harness import Race, Timing, call
 from benchmarks.measures import ours, packed_jaccard
 from dissim_cli import matrix
 
@@ -17,12 +17,20 @@ def run():
     race = Race()
 
     def gower(job, frame, schema=data.MIXED, weights=None, also=None):
-        peers = also or {}
-        if len(frame) ** 2 * frame.shape[1] < 1e9:  # beyond, they take many minutes
-            peers |= {
-                "daisy": data.daisy(frame.filter(regex="^[xc]"), weights),
-                "gower-exp": data.gower_exp(frame.filter(regex="^[xc]"), weights=weights),
-            }
+        # Where the peers would take many minutes, their time on some rows is scaled up by pairs.
+        rows = min(
+            len(frame), int((1e9 / frame.shape[1]) ** 0.5), 12_000 if len(frame) < 20_000 else 5000
+        )
+        part, growth = frame.filter(regex="^[xc]")[:rows], data.pairs(len(frame)) / data.pairs(rows)
+        timings = {
+            "daisy": data.daisy(part, weights),
+            "gower-exp": data.gower_exp(part, weights=weights),
+        }
+        remark = f", scaled up from {rows:,} rows" * (growth > 1)
+        peers = {
+            name + remark: timing and Timing(timing.seconds * growth)
+            for name, timing in timings.items()
+        } | (also or {})
         race.add(
             f"gower, {job}",
             ours(frame, schema, "gower"),

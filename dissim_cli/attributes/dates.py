@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -15,6 +16,7 @@ from dissim_cli.errors import InputError
 CLOCK_TIME = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_NO_SEPARATOR = re.compile(r"[%\w\s]+")
 _DATE_AND_TIME = re.compile(r"(.*?)(?:(,? +|T)(\d\d?:\d\d.*))?", re.DOTALL)
 
 # Families of formats. A column keeps to one, though its separators and years' lengths may vary.
@@ -97,7 +99,11 @@ def readings(texts: Iterable[str]) -> dict[str, tuple[Floats, Callable[[str], st
     parts = [_DATE_AND_TIME.fullmatch(text).groups("") for text in texts]  # type: ignore[union-attr]
 
     def reading(formats: list[str]) -> tuple[Floats, Callable[[str], str]]:
-        date_of = cache(lambda date: _strptime(date, formats + _UNMISTAKABLE))
+        # Trying a format is slow, so only those with the date's own separators are tried.
+        alike = defaultdict(list)
+        for form in formats + _UNMISTAKABLE:
+            alike[_NO_SEPARATOR.sub("", form)].append(form)
+        date_of = cache(lambda date: _strptime(date, alike[_NO_SEPARATOR.sub("", date)]))
 
         def instant(date: str, time: str) -> float:
             day, clock = date_of(date), time_of(time) if time else None

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import chord_to_distance
+from dissim_cli.attributes.features import EARTH_RADIUS_KM
 
 _LEAF = 128
 
@@ -30,8 +30,10 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
     """Split the places into boxes, and open only the pairs of boxes that could beat the best."""
 
     def distance(squared_chord: Floats, rise: Floats) -> Floats:
-        flat = chord_to_distance(squared_chord, on_globe)
-        return np.sqrt(flat * flat + rise * rise)
+        flat = np.sqrt(squared_chord)
+        if on_globe:
+            flat = np.arcsin(np.minimum(flat / 2, 1)) * (2 * EARTH_RADIUS_KM)
+        return np.asarray(np.sqrt(flat * flat + rise * rise))
 
     def bound(first: _Box, second: _Box) -> float:
         reach = np.maximum(first.high - second.low, second.high - first.low)
@@ -54,4 +56,5 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
         for at, one in enumerate(first.halves):
             for other in second.halves[at if first is second else 0 :]:
                 heapq.heappush(queue, (-bound(one, other), -next(tiebreak) - 1, one, other))
-    return best
+    # The kernel rounds in its own way, and must still give the farthest pair a term of 1.
+    return best * (1 - 2e-15)

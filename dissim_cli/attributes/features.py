@@ -120,20 +120,11 @@ class Places(Feature):
     coordinates: Floats
     """x, y, z and height. On the globe the first three are a unit vector and height is in km."""
     on_globe: bool
+    has_height: bool
     spread: float
 
     def identity(self) -> Array:
         return _as_keys(self.coordinates)
-
-
-def chord_to_distance(squared_chord: Floats, on_globe: bool) -> Floats:
-    """Works in place. Half the chord of a unit sphere is the root of the haversine."""
-    distance = np.sqrt(squared_chord, out=squared_chord)
-    if on_globe:
-        distance *= 0.5
-        np.arcsin(np.minimum(distance, 1, out=distance), out=distance)
-        distance *= 2 * EARTH_RADIUS_KM
-    return distance
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
         mark = "," if arrow.matches(texts, ".*,.*").any() else "."
         return _in_doubt(field, texts, filled, mark)
     if len(readings) == 1:
-        field.table.decimal_marks.update(mark for mark in marks if fits[mark].all())
+        field.table.marks_read.update(mark for mark in marks if fits[mark].all())
     if readings:
         return readings[0]
 

@@ -44,10 +44,11 @@ def cluster(
         from dissim_cli.output.records import SummarisedTable
 
         inputs = Inputs(data, schema, measure=measure, sqrt=sqrt, presence=presence)
+        engine = run.engine(threads)
         with Staging(inputs.sources) as staging:
             table = SummarisedTable(staging, output, format_name, raw_labels)
             job = prepare(inputs_for(method.value, inputs, run.notes), run.notes)
-            space = Space.of(job, run.engine(threads), undefined)
+            space = Space.of(job, engine, undefined)
             clusters = find_clusters(job, space, method.value, k, seed)
             summary = table.write_with(clusters.table(), clusters.summary(), run.notes)
         if not quiet and not is_stream(output):

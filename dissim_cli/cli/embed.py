@@ -43,12 +43,13 @@ def embed(
         if color and not plot:
             raise refusal("--color is for the picture.", "add --plot map.png")
         inputs = Inputs(data, schema, measure=measure, sqrt=sqrt, presence=presence)
+        engine = run.engine(threads)
         with Staging(inputs.sources) as staging:
             table = SummarisedTable(staging, output, format_name, raw_labels)
             picture = Picture(staging, plot) if plot else None
             job = prepare(inputs, run.notes)
             groups = (color, *job.data.column(color, "--color").distinct()) if color else None
-            space = Space.of(job, run.engine(threads), undefined)
+            space = Space.of(job, engine, undefined)
             embedding = scaling.embed(space, dimensions, seed, run.notes)
             columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
             summary: dict[str, Any] = job.provenance() | {"seed": seed} | embedding.summary()

@@ -36,10 +36,9 @@ def report(
         from dissim_cli.jobs.job import Inputs, prepare
 
         inputs = Inputs(data, schema, against, measure, sqrt=sqrt, presence=presence)
+        engine = run.engine(threads)
         with Staging([*inputs.sources, holdout]) as staging:
             file, job = staging.open(output), prepare(inputs, run.notes)
-            file.write(
-                render_report(job, run.engine(threads), k, undefined, holdout, seed).encode()
-            )
+            file.write(render_report(job, engine, k, undefined, holdout, seed).encode())
         if not quiet and not is_stream(output):
             wrote(output)

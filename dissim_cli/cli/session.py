@@ -40,8 +40,12 @@ class Session:
         self._resources = resources
 
     def engine(self, threads: int | None, scheduler: str | None = None) -> "Engine":
+        import pyarrow
+
         from dissim_cli.engine.passes import Engine, Threads, no_progress
 
+        if threads:
+            pyarrow.set_cpu_count(threads)  # which reading goes by
         progress = _progress if is_terminal(sys.stderr) and not self.quiet else no_progress
         if scheduler is None:
             return Engine(Threads(threads), progress)

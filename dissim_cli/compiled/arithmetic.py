@@ -43,12 +43,9 @@ class Value:
         suffix = "f64" if kind == self.lanes_of(_DOUBLE) else "i64"
         if isinstance(kind, ir.VectorType):
             suffix = f"v{kind.count}{suffix}"
-        return self.call(f"llvm.{name}.{suffix}", kind, *others)
-
-    def call(self, name: str, result: Any, *others: Operand) -> Value:
         operands = [self.code, *(self.like(other).code for other in others)]
-        module = self.builder.module
-        signature = ir.FunctionType(result, [operand.type for operand in operands])
+        module, name = self.builder.module, f"llvm.{name}.{suffix}"
+        signature = ir.FunctionType(kind, [kind] * len(operands))
         function = module.globals.get(name) or ir.Function(module, signature, name)
         return self.emit("call", function, operands)
 
@@ -172,12 +169,12 @@ def cos(x: Value) -> Value:
 
 
 def asin(x: Value) -> Value:
-    result = x
-    for index in range(x.code.type.count):
-        lane = ir.Constant(ir.IntType(32), index)
-        angle = x.emit("extract_element", x.code, lane).call("asin", _DOUBLE)
-        result = x.emit("insert_element", result.code, angle.code, lane)
-    return result
+    """For 0..1. Past 1/2, where the series is slow, it goes by the half-angle formula."""
+    is_steep = x > 0.5
+    square = where(is_steep, (1 - x) * 0.5, x * x)
+    coefficients = [math.comb(2 * k, k) / 4**k / (2 * k + 1) for k in range(24)]
+    angle = where(is_steep, sqrt(square), x) * _polynomial(square, coefficients)
+    return where(is_steep, math.pi / 2 - 2 * angle, angle)
 
 
 def log(x: Value) -> Value:

@@ -145,22 +145,23 @@ def _across(builder: Any, panels: Any, row: Any, column: Any) -> Any:
     return _join(builder, [_load_strip(builder, _cell(builder, panels, row, column))] * HEIGHT)
 
 
-def _fetchers(fetch: Callable[..., Any]) -> tuple[Any, Any]:
-    """For column k, and for the two columns 2k and 2k + 1 that belong together."""
+def _fetcher(fetch: Callable[..., Any], count: int) -> Any:
+    """For column k or, as a tuple, for the k-th run of `count` columns that belong together."""
 
-    def kind(panels: Any, row: Any, column: Any) -> Any:
-        return _Lanes(panels.dtype, HEIGHT * WIDTH)
+    def kind(panels: Any, row: Any, k: Any) -> Any:
+        patch = _Lanes(panels.dtype, HEIGHT * WIDTH)
+        return patch if count == 1 else types.UniTuple(patch, count)
 
-    def fetch_two(builder: Any, panels: Any, row: Any, k: Any) -> list[Any]:
-        first = builder.add(k, k)
-        return [fetch(builder, panels, row, builder.add(first, _int(at))) for at in (0, 1)]
+    def emit(builder: Any, panels: Any, row: Any, k: Any) -> Any:
+        first = builder.mul(k, _int(count))
+        patches = [fetch(builder, panels, row, builder.add(first, _int(at))) for at in range(count)]
+        return patches[0] if count == 1 else patches
 
-    two = _instruction(lambda *kinds: types.UniTuple(kind(*kinds), 2))(fetch_two)
-    return _instruction(kind)(fetch), two
+    return _instruction(kind)(emit)
 
 
-down, down_two = _fetchers(_down)
-across, across_two = _fetchers(_across)
+down, down_two, down_four = (_fetcher(_down, count) for count in (1, 2, 4))
+across, across_two, across_four = (_fetcher(_across, count) for count in (1, 2, 4))
 
 
 @_instruction(lambda tile, i, j: _PATCH)

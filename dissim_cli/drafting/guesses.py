@@ -77,7 +77,11 @@ def _first_guess(column: Column, decimal: str | None) -> Guess:
         return Guess("datetime")
     if column.type_name.startswith("time"):
         return Guess("circular", {"period": 24}, ["times of day; if they do not wrap: numeric"])
-    if column.kind != "boolean" and (values := Guess("numeric").parse(column, decimal)) is not None:
+    first = "0" if column.kind != "text" else column.text_at(0)
+    may_be_numbers = column.kind != "boolean" and (
+        re.search(r"\d", first) or first.casefold() in GAP_WORDS
+    )
+    if may_be_numbers and (values := Guess("numeric").parse(column, decimal)) is not None:
         return _of_numbers(column, values, Guess("numeric"))
     texts, codes = column.distinct()
     counts: Counter[str] = Counter()
@@ -166,7 +170,7 @@ def _minding_sentinels(column: Column, guess: Guess, values: Floats, distinct: F
 def _of_dates(column: Column, counts: Counter[str]) -> Guess | None:
     gaps = [label for label in counts if label.casefold() in GAP_WORDS]
     dates = [label for label in counts if label not in gaps]
-    if not dates or not all(re.search(r"\d", label) for label in dates[:50]):
+    if not dates or not all(re.search(r"\d.*\d.*\d", label) for label in dates[:50]):
         return None
     options = {"missing": gaps} if set(gaps) - set(BUILT_IN_MARKERS) else {}
     if all(CLOCK_TIME.fullmatch(label) for label in dates):

@@ -1,13 +1,16 @@
 """A table read by a schema: its IDs, and each attribute's parsed cells."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Field, Profile
@@ -20,6 +23,7 @@ from dissim_cli.tables.table import Column, Habits, Table
 from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
 _MOST_NAMED = 50
+_LEAST_PARALLEL_ROWS = 50_000
 
 
 @dataclass
@@ -138,10 +142,20 @@ def read_dataset(
         own = [columns[at] for at in sources]
         field = Field(name, attribute, own, markers, schema.csv.decimal, remarks.add, {})
         dataset.fields[name] = field
+    for name, cells in _parsed(dataset.fields, table.rows).items():
         with problems.gather():
-            dataset.cells[name] = attribute.parse(field)
+            dataset.cells[name] = cells()
     problems.raise_any()
     return dataset
+
+
+def _parsed(fields: dict[str, Field], rows: int) -> dict[str, Callable[[], Any]]:
+    """Each call gives a column's cells, or raises. Long columns are parsed side by side."""
+    calls = {name: partial(field.attribute.parse, field) for name, field in fields.items()}
+    if rows < _LEAST_PARALLEL_ROWS:
+        return dict(calls)
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return {name: pool.submit(call).result for name, call in calls.items()}
 
 
 def as_presence(schema: Schema) -> Schema:

@@ -1,6 +1,8 @@
 """From tables, a schema and options to a comparison that is ready to run."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -102,6 +104,19 @@ class Job:
         return compared(self.encoding.encode(dataset), dataset, self.method, self.inputs.presence)
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A wide table makes enough small objects to set off a sweep of the caller's whole heap."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_no_garbage_collection()
 def prepare(inputs: Inputs, notes: Notes) -> Job:
     if inputs.between not in ("rows", "columns"):
         raise refusal("`between` is rows or columns.")

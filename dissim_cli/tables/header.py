@@ -47,7 +47,11 @@ def find_header(sample: Sequence[Record], request: Request) -> tuple[Record | No
         return rows[0], 0
     if request.options.skip_rows is not None:
         return rows[0], request.found_in(rows[0].cells)
-    most = max(found := [request.found_in(record.cells) for record in rows])
+    found = [request.found_in(record.cells) for record in rows[:2]]
+    if found[0] < request.findable or len(rows[0].cells) < 3:  # else no later row can do better
+        found += [request.found_in(record.cells) for record in rows[2:]]
+    found += [0] * (len(rows) - len(found))
+    most = max(found)
     usual = median_high(record.filled for record in rows)
     for at, record in enumerate(rows[:-1]):
         if found[at] < most:

@@ -53,6 +53,10 @@ class Request:
     names: Sequence[str] = ()
     options: CsvOptions = field(default_factory=CsvOptions)
 
+    @property
+    def findable(self) -> int:
+        return sum(bool(name.strip("*?")) for name in self.names)
+
     def found_in(self, cells: Sequence[str]) -> int:
         """How many of the names stand in a row. A bare `*` fits any row, so it counts for none."""
         folded = {fold(cell) for cell in cells}

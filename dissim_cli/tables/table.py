@@ -58,9 +58,12 @@ class Table:
     date_orders: dict[str, str] = field(default_factory=dict)
     """By attribute, filled in as dates are read."""
 
+    marks_read: set[str] = field(default_factory=set)
+    """Filled in as columns are read that allow only one decimal mark."""
+
     def habits(self) -> Habits:
-        marks = self.decimal_marks
-        return Habits(min(marks) if marks else None, self.date_orders)
+        marks = self.decimal_marks | self.marks_read
+        return Habits(min(marks, default=None), dict(sorted(self.date_orders.items())))
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
         parts = [printable(self.name)]
@@ -85,7 +88,7 @@ class Table:
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        """The marks that cells near the top of a text file, or any read since, show as decimal."""
+        """The marks that some cell near the top of a text file shows to be decimal."""
         if self.lines is None:
             return set()
         tops = [arrow.whole(cells[:1000]) for cells in self.fetch(range(len(self.headers)))]

@@ -70,6 +70,7 @@ class Place(Attribute[Floats, Reach]):
             seen=~np.isnan(cells[0]),
             coordinates=self.coordinates_of(cells),
             on_globe=self.on_globe,
+            has_height=self.on_globe and len(cells) > 2,
             spread=scale.distance,
         )
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats
-from dissim_cli.attributes.features import Bags, Places, chord_to_distance
+from dissim_cli.attributes.features import Bags
 from dissim_cli.compiled.arithmetic import Value, add_to
 from dissim_cli.compiled.kernel import OPEN, Grid, Indices, Kernel, OutGrid, Panels, Vector
 from dissim_cli.compiled.patches import (
     HEIGHT,
     WIDTH,
-    across_two,
-    down_two,
+    across_four,
+    down_four,
     lanewise,
     load,
     patch_of,
@@ -24,13 +24,9 @@ from dissim_cli.compiled.patches import (
 from dissim_cli.measures.loops.tiles import Window, scratch_tile
 
 Term = Callable[[Value, list[Value], list[Value], Value], Value]
-"""A column's term, from a value worked out for the pair, two numbers of each row, and a factor."""
+"""A column's term, from a value given for the pair, up to four numbers of each row and a factor."""
 
 add_term = OPEN
-
-
-class PairValues(Protocol):
-    def fill(self, window: Window) -> Floats: ...
 
 
 class Addend:
@@ -39,13 +35,19 @@ class Addend:
     def __init__(
         self,
         term: Term,
-        left: Sequence[Array],
-        right: Sequence[Array],
+        left: Sequence[Sequence[Array]],
+        right: Sequence[Sequence[Array]],
         factors: Sequence[float],
         weights: Sequence[float],
     ) -> None:
         self._term = term
-        self._tables = [to_panels(table, len(table[0])) for table in (left, right)]
+        self._tables = [
+            to_panels(
+                [numbers[at % len(numbers)] for numbers in table for at in range(4)],
+                len(table[0][0]),
+            )
+            for table in (left, right)
+        ]
         self._columns = np.array(factors, np.float64), np.array(weights, np.float64)
 
     def add(self, window: Window, out: Floats, fresh: bool, given: Floats | None = None) -> None:
@@ -62,7 +64,7 @@ def _add_terms(
         for j in range(0, width, WIDTH):
             total = patch_of(0.0) if fresh else load(out, i, j)
             for k in range(len(weights)):
-                x, y = down_two(left, top + i, k), across_two(right, start + j, k)
+                x, y = down_four(left, top + i, k), across_four(right, start + j, k)
                 total = add_term(total, load(given, i, j), x, y, factors[k], weights[k])
             store(out, i, j, total)
 
@@ -73,25 +75,6 @@ def _kernel(term: Term) -> Kernel:
         return add_to(total, term(given, x, y, factor) * weight)
 
     return Kernel(_add_terms, f"{term.__module__}.{term.__name__}", add_term=lanewise(add_term))
-
-
-def _squared_gaps(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
-    return (x[0] - y[0]) ** 2 + (x[1] - y[1]) ** 2
-
-
-class Distances:
-    """Between places, heights aside."""
-
-    def __init__(self, left: Places, right: Places) -> None:
-        self._on_globe = left.on_globe
-        flat = [[*places.coordinates[:3], np.zeros(len(places.seen))] for places in (left, right)]
-        self._chords = Addend(_squared_gaps, flat[0], flat[1], [1, 1], [1, 1])
-
-    def fill(self, window: Window) -> Floats:
-        chords = scratch_tile("pair values", window)
-        chords[:, window.width :] = chords[window.height :] = 0  # NumPy sees the padding too
-        self._chords.add(window, chords, fresh=True)
-        return chord_to_distance(chords, self._on_globe)
 
 
 class Overlaps:

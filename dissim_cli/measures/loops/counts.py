@@ -126,7 +126,7 @@ def _set_counts(left: Sets, right: Sets) -> list[Addend]:
         entries = sets.bags.counts, sets.bags.items < sets.states
         return [np.where(sets.seen, sets.bags.total(entry), np.nan) for entry in entries]
 
-    numbers = sizes(left), sizes(right), [left.states], [left.weight]
+    numbers = [sizes(left)], [sizes(right)], [left.states], [left.weight]
     return [Addend(term, *numbers) for term in (_set_a, _set_b, _set_c, _set_d)]
 
 

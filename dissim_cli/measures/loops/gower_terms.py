@@ -1,14 +1,15 @@
 """Gower's terms for the types that only Gower takes. A gap gives NaN, which `_capped` makes 0."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from dissim_cli.attributes.features import Angles, Feature, Places, Sets, TiedRanks
-from dissim_cli.compiled.arithmetic import Value, maximum, minimum, sqrt
-from dissim_cli.measures.loops.addends import Addend, Distances, Overlaps, PairValues
+from dissim_cli.arrays import Array
+from dissim_cli.attributes.features import EARTH_RADIUS_KM, Angles, Feature, Places, Sets, TiedRanks
+from dissim_cli.compiled.arithmetic import Value, asin, maximum, minimum, sqrt
+from dissim_cli.measures.loops.addends import Addend, Overlaps, Term
 
 
 def reciprocal(spread: float) -> float:
@@ -33,12 +34,25 @@ def _between_ties(given: Value, x: list[Value], y: list[Value], factor: Value) -
     return _capped(maximum(x[0] - y[1], y[0] - x[1]) * factor)
 
 
-def _with_height(flat: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
-    return _capped(sqrt(flat * flat + (x[0] - y[0]) ** 2) * factor)
+def _straight(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return _capped(_chord(x, y) * factor)
 
 
-def _flat(flat: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
-    return _capped(flat * factor)
+def _great_circle(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return _capped(_kilometres(x, y) * factor)
+
+
+def _with_height(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return _capped(sqrt(_kilometres(x, y) ** 2 + (x[3] - y[3]) ** 2) * factor)
+
+
+def _chord(x: list[Value], y: list[Value]) -> Value:
+    return sqrt((x[0] - y[0]) ** 2 + (x[1] - y[1]) ** 2 + (x[2] - y[2]) ** 2)
+
+
+def _kilometres(x: list[Value], y: list[Value]) -> Value:
+    """Half the chord of a unit sphere is the root of the haversine."""
+    return asin(minimum(1, _chord(x, y) * 0.5)) * (2 * EARTH_RADIUS_KM)
 
 
 def _jaccard(shared: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
@@ -46,35 +60,38 @@ def _jaccard(shared: Value, x: list[Value], y: list[Value], factor: Value) -> Va
     return _capped((either - shared) / either)
 
 
-def addends(
-    left: list[Feature], right: list[Feature]
-) -> Iterator[tuple[Addend, PairValues | None]]:
-    def addend(term: Any, pairs: list[Any], numbers: Any, spread: Any) -> Addend:
-        return Addend(
-            term,
-            [row for mine, _ in pairs for row in numbers(mine)],
-            [row for _, theirs in pairs for row in numbers(theirs)],
-            [reciprocal(spread(mine)) for mine, _ in pairs],
-            [mine.weight for mine, _ in pairs],
-        )
+def _term_of(mine: Feature) -> Term | None:
+    if isinstance(mine, Places):
+        if not mine.on_globe:
+            return _straight
+        return _with_height if mine.has_height else _great_circle
+    return {Angles: _way_round, TiedRanks: _between_ties}.get(type(mine))
 
-    def of_kind(kind: type[Feature]) -> list[Any]:
-        return [pair for pair in zip(left, right, strict=True) if isinstance(pair[0], kind)]
 
-    if pairs := of_kind(Angles):
-        numbers: Any = lambda f: (f.values, np.full_like(f.values, f.period))
-        yield addend(_way_round, pairs, numbers, lambda f: f.period / 2), None
-    if pairs := of_kind(TiedRanks):
-        yield addend(_between_ties, pairs, lambda f: (f.first, f.last), lambda f: f.spread), None
-    for pair in of_kind(Places):
-        # The root of a square is the number itself, so the two terms agree on level ground.
-        term = (
-            _with_height
-            if any(np.any(f.coordinates[3] != 0, where=f.seen) for f in pair)
-            else _flat
-        )
-        heights = addend(term, [pair], lambda f: [f.coordinates[3]] * 2, lambda f: f.spread)
-        yield heights, Distances(*pair)
-    for pair in of_kind(Sets):
-        numbers = lambda f: [np.where(f.seen, f.bags.total(f.bags.counts), np.nan)] * 2
-        yield addend(_jaccard, [pair], numbers, lambda f: 1), Overlaps(pair[0].bags, pair[1].bags)
+def _numbers(feature: Feature) -> tuple[Sequence[Array], float]:
+    """What a term knows of each row, and the gap that scores 1."""
+    if isinstance(feature, Angles):
+        return (feature.values, np.full_like(feature.values, feature.period)), feature.period / 2
+    if isinstance(feature, TiedRanks):
+        return (feature.first, feature.last), feature.spread
+    if isinstance(feature, Places):
+        return list(feature.coordinates), feature.spread
+    assert isinstance(feature, Sets)
+    return [np.where(feature.seen, feature.bags.total(feature.bags.counts), np.nan)], 1
+
+
+def _addend(term: Term, pairs: list[tuple[Feature, Feature]]) -> Addend:
+    mine, theirs = ([_numbers(feature) for feature in side] for side in zip(*pairs, strict=True))
+    factors, weights = [reciprocal(spread) for _, spread in mine], [x.weight for x, _ in pairs]
+    return Addend(term, [rows for rows, _ in mine], [rows for rows, _ in theirs], factors, weights)
+
+
+def addends(left: list[Feature], right: list[Feature]) -> list[tuple[Addend, Overlaps | None]]:
+    """Columns with the same term share a pass. A set has its own, as it needs its overlaps."""
+    by_term, passes = defaultdict(list), list[tuple[Addend, Overlaps | None]]()
+    for mine, theirs in zip(left, right, strict=True):
+        if isinstance(mine, Sets) and isinstance(theirs, Sets):
+            passes.append((_addend(_jaccard, [(mine, theirs)]), Overlaps(mine.bags, theirs.bags)))
+        elif term := _term_of(mine):
+            by_term[term].append((mine, theirs))
+    return passes + [(_addend(term, pairs), None) for term, pairs in by_term.items()]

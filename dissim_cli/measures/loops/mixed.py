@@ -100,7 +100,7 @@ class Comparer:
         mine = _Layout(method, left, is_reference=False)
         theirs = mine if right is left else _Layout(method, right, is_reference=True)
         self._arguments = (*mine.panels, *theirs.panels, *mine.columns)
-        self._addends = list(addends(left, right))
+        self._addends = addends(left, right)
 
     def fill(self, window: Window, out: Floats) -> bool:
         for index, (addend, given) in enumerate(self._addends):
