@@ -47,23 +47,19 @@ def daisy(frame, weights=None):
     return r_call(f"library(cluster); {READ_IN_R}", f'daisy(x, "gower"{given})')
 
 
-def gower_exp(frame, reference=None, weights=None):
-    """At its best: on an array of floats, with the labels coded beforehand and not timed."""
+def gower_exp(frame, reference=None, weights=None, coded=True):
+    """It is fastest on an array of floats, with the labels `coded` beforehand and not timed."""
     import gower_exp
 
     both = pd.concat([frame, reference])
     is_label = np.array([kind.kind != "f" for kind in both.dtypes])
-    coded = np.column_stack(
-        [
-            pd.factorize(c)[0] if label else c
-            for label, (_, c) in zip(is_label, both.items(), strict=True)
-        ]
-    )
-    tables = (coded,) if reference is None else (coded[: len(frame)], coded[len(frame) :])
+    both = both.astype(dict.fromkeys(both.columns[is_label], object))
+    if coded:
+        both = both.apply(lambda c: pd.factorize(c)[0] if c.dtype == object else c).to_numpy(float)
+        both = np.ascontiguousarray(both)
+    tables = (both,) if reference is None else (both[: len(frame)], both[len(frame) :])
     options = {"cat_features": is_label, "weight": weights and np.array(weights)}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        gower_exp.gower_matrix(coded[:200] * 1.0, **options)  # compiles
-        return call(
-            lambda: gower_exp.gower_matrix(*(table * 1.0 for table in tables), **options), 2
-        )
+        gower_exp.gower_matrix(both[:200], **options)  # compiles
+        return call(lambda: gower_exp.gower_matrix(*tables, **options), 2)

@@ -21,7 +21,7 @@ from dissim_cli.text import size
 
 CORES = usable_cores()
 DISSIM = str(Path(sys.executable).with_name("dissim"))
-_ENOUGH_SECONDS = 12
+_ENOUGH_SECONDS = 8
 
 # A small parent, since a child's peak memory starts from its parent's.
 _LAUNCHER = """

@@ -39,12 +39,13 @@ def run():
             timing,
             written=4 * data.pairs(rows),
         )
+    files = save(data.mixed(150_000), data.MIXED)
     one, every = (
         dissim("compute", *files, "--summary", "s.json", "--threads", count, most=2)
         for count in (1, CORES)
     )
     race.add(
-        f"60,000 rows, summary alone, {CORES} threads", every, {"one thread": one}, 0.9 * CORES
+        f"150,000 rows, summary alone, {CORES} threads", every, {"one thread": one}, 0.9 * CORES
     )
 
     frame = data.mixed(10_000)
@@ -57,10 +58,6 @@ def run():
         filled=8 * data.pairs(10_000),
     )
     square = call(lambda: matrix(frame, data.MIXED))
-    race.add(
-        "10,000 rows in Python, square",
-        square,
-        {"gower-exp": data.gower_exp(frame)},
-        100,
-        filled=8e8,
-    )
+    for how, coded in (("from the DataFrame", False), ("from floats coded beforehand", True)):
+        peer = {f"gower-exp {how}": data.gower_exp(frame, coded=coded)}
+        race.add("10,000 rows in Python, square", square, peer, 100, filled=8e8)

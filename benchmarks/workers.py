@@ -25,9 +25,18 @@ def run():
                 written=out and bytes_in(out),
             )
             remove(out)
+            # The table's own share is what a run takes that reads it and computes next to nothing.
+            idle = dissim("explain", command[1], 1, 2, *command[2:4], most=1)
+            return far.memory, idle.memory
 
         warming = "compute", *save(data.mixed(9000), data.MIXED), "--scheduler", cluster.address
         dissim(*warming, out="m.zarr", most=1)
         both("summary alone", 270_000, "--summary", "s.json")
-        both("to float32 Zarr", 20_000, "--dtype", "float32", out="m.zarr", target=None)
-        both("to float32 Zarr", 63_250, "--dtype", "float32", out="m.zarr", target=None)
+        (small, table), (large, larger_table) = (
+            both("to float32 Zarr", rows, "--dtype", "float32", out="m.zarr", target=None)
+            for rows in (20_000, 63_250)
+        )
+    growth = (large - (larger_table - table)) / small - 1
+    print(
+        f"\nAt ten times the pairs, the table aside, the client's memory changes by {growth:+.0%}."
+    )

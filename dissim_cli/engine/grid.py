@@ -11,7 +11,7 @@ from dissim_cli.measures.comparison import (
     Comparison,
 )
 
-_TILE_PAIRS = TILE_ROWS * TILE_COLUMNS
+_TILE_PAIRS = 2 * TILE_ROWS * TILE_COLUMNS  # with fewer, threads queue for the GIL between kernels
 _LEAST_TASKS = 32
 _LEAST_TASK_CELLS = 2**24  # pairs times columns; less is not worth a task's overhead
 _OVERHEAD_COLUMNS, _USUAL_COLUMNS = 8, 64

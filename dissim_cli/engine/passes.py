@@ -77,7 +77,7 @@ class Executor(Protocol):
 
 
 class Threads:
-    task_pairs = 2**22
+    task_pairs = 2**24
 
     def __init__(self, count: int | None = None) -> None:
         if count is not None and count < 1:

@@ -73,9 +73,10 @@ def _fold_each_pair(
                 w[shared], columns[shared] = weights[k], k
                 shared += not math.isnan(x[shared] - y[shared])
             if shared:
-                prepare(x[:shared], w)
-                prepare(y[:shared], w)
-                prepare_pair(x[:shared], y[:shared], w, columns, matrix)
+                mine, theirs = x[:shared], y[:shared]
+                prepare(mine, w)
+                prepare(theirs, w)
+                prepare_pair(mine, theirs, w, columns, matrix)
             sums = 0.0, 0.0, 0.0, 0.0, 0.0
             for k in range(shared):
                 sums = step(sums, x[k], y[k], w[k], w[k])
