@@ -1,3 +1,6 @@
+import os
+import platform
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -86,6 +89,15 @@ def test_a_wide_table_is_mirrored_exactly():
     found = matrix(pd.DataFrame(values), {"columns": {"*": "numeric"}}).values
     assert_allclose(found, expected, atol=1e-12)
     assert_array_equal(found, found.T)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names a processor of that family")
+def test_a_processor_with_narrow_vectors_gives_the_same_bytes(dissim):
+    dissim.on(mixed(2100), MIXED_SCHEMA, "compute", "-o", "wide.npy")
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(dissim.folder)}
+    dissim.process("compute", "data.csv", "-s", "schema.yaml", "-o", "narrow.npy", env=plain)
+    assert_array_equal(np.load("narrow.npy"), np.load("wide.npy"))
+    assert dissim.json("narrow.npy.summary.json") == dissim.json("wide.npy.summary.json")
 
 
 def test_matches_daisy_on_the_penguins(r_results):

@@ -6,7 +6,6 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-import skbio
 import zarr
 from hypothesis import given
 from hypothesis import strategies as st
@@ -79,7 +78,7 @@ def test_raw_binary_in_r_as_a_dist(dissim, square):
 @pytest.mark.parametrize(("out", "reader"), [("m.tsv", "lsmat"), ("m.phy", "phylip_dm")])
 def test_in_scikit_bio(dissim, square, out, reader):
     write(dissim, out)
-    found = skbio.DistanceMatrix.read(out, format=reader)
+    found = pytest.importorskip("skbio").DistanceMatrix.read(out, format=reader)
     assert list(found.ids) == IDS
     assert_array_equal(found.data, square)
 

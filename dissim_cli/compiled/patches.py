@@ -13,16 +13,17 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
 from dissim_cli.arrays import Array
 from dissim_cli.compiled.arithmetic import Value
 
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 WIDTH = 16
 # A patch must fit the vector registers several times over. Its height changes no result.
-HEIGHT = 4 if "+avx512f" in get_host_cpu_features() else 1
+HEIGHT = 4 if "+avx512f" in _FEATURES else 1
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
