@@ -11,7 +11,8 @@ from dissim_cli.arrays import Mask
 from dissim_cli.attributes.features import Feature
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.options import NonNegative, Options, Texts
-from dissim_cli.tables.table import Column, Table
+from dissim_cli.tables.column import Column
+from dissim_cli.tables.table import Table
 from dissim_cli.text import plural, quote, yaml_entry
 
 Cells = TypeVar("Cells")

@@ -12,10 +12,11 @@ import numpy as np
 from dissim_cli.drafting.guesses import Guess, guess_column, ignored, names_an_id
 from dissim_cli.schema.document import Document
 from dissim_cli.schema.validation import validate
+from dissim_cli.tables.column import Column
 from dissim_cli.tables.header import looks_numeric
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.request import CsvOptions, Request
-from dissim_cli.tables.table import Column, Table
+from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, printable, to_yaml, yaml_entry
 
 _COORDINATES = {"lat": (r"lat(itude)?", 90), "lon": (r"lon(g|gitude)?|lng", 360)}

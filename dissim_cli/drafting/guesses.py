@@ -16,8 +16,8 @@ from dissim_cli.attributes.types import attribute_types
 from dissim_cli.attributes.types.binary import binary_words
 from dissim_cli.drafting.orders import as_cycle, as_scale
 from dissim_cli.errors import InputError
+from dissim_cli.tables.column import Column
 from dissim_cli.tables.header import GAP_WORDS, looks_numeric
-from dissim_cli.tables.table import Column
 from dissim_cli.text import listing, number, plural, quote, to_yaml
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|key|identifier))|.*[a-z](ID|Id)")

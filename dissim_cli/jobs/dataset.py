@@ -18,8 +18,9 @@ from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.ids import Ids, read_ids
 from dissim_cli.schema.binding import Binding, Headers, bind, request_for
 from dissim_cli.schema.model import Schema
+from dissim_cli.tables.column import Column
 from dissim_cli.tables.opening import TableSource, open_table
-from dissim_cli.tables.table import Column, Habits, Table
+from dissim_cli.tables.table import Habits, Table
 from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
 _MOST_NAMED = 50

@@ -10,7 +10,7 @@ import pyarrow as pa
 from dissim_cli.arrays import Ints
 from dissim_cli.errors import refusal
 from dissim_cli.tables import arrow
-from dissim_cli.tables.table import Column
+from dissim_cli.tables.column import Column
 from dissim_cli.text import quote, yaml_entry
 
 

@@ -90,8 +90,8 @@ def to_table(
     if request.options.blank_rows == "keep":
         keep |= could_be_row
     blank = ~keep
-    if footer := request.options.footer_rows:
-        keep[np.flatnonzero(grid.filled > 0)[-footer:][:1].sum() :] = False
+    if request.options.footer_rows and keep.any():
+        keep[np.flatnonzero(keep)[-request.options.footer_rows :][0] :] = False
     rows = np.flatnonzero(keep)
     if not len(rows):
         raise no_rows(name)

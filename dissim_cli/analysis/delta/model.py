@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,10 @@ from dissim_cli.analysis.delta.machine import (
     nominal_weight,
     nothing_to_compare,
 )
+from dissim_cli.analysis.delta.stored import arrays_of, with_arrays
 from dissim_cli.analysis.indicators import as_numbers
 from dissim_cli.arrays import Ints
-from dissim_cli.attributes.features import Bags, Feature, take_rows
+from dissim_cli.attributes.features import Feature, take_rows
 from dissim_cli.attributes.labels import Labels
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import DissimError, InputError, Notes, refusal
@@ -88,7 +89,7 @@ def model_document(
         "representatives": [
             describe(at, rows[members]) for at, members in enumerate(trained.members)
         ],
-        "encoded": [_arrays_of(feature) for feature in machine.representatives],
+        "encoded": [arrays_of(feature) for feature in machine.representatives],
     }
 
 
@@ -114,37 +115,6 @@ def _schema_document(job: Job, predictors: list[str]) -> dict[str, Any]:
         "measure": {"name": schema.measure, **schema.measure_options},
         "columns": columns,
     }
-
-
-def _arrays_of(holder: Feature | Bags) -> dict[str, Any]:
-    values = {field.name: getattr(holder, field.name) for field in fields(holder)}
-    values.pop("far_outside", None)
-    return {
-        key: _arrays_of(value) if isinstance(value, Bags) else value.tolist()
-        for key, value in values.items()
-        if isinstance(value, np.ndarray | Bags)
-    }
-
-
-def _with_arrays(template: Any, stored: dict[str, Any], count: int) -> Any:
-    """A feature of new rows gives all but the arrays, and their types."""
-    arrays = {}
-    for key, own in _arrays_of(template.take(np.arange(0))).items():
-        if isinstance(own, dict):
-            arrays[key] = bags = _with_arrays(getattr(template, key), stored[key], -1)
-            sizes = np.diff(bags.starts, prepend=0)
-            fits = (
-                len(sizes) == count + 1
-                and sizes.min() >= 0
-                and sizes.sum() == len(bags.items) == len(bags.counts)
-            )
-        else:
-            like = getattr(template, key)
-            arrays[key] = np.array(stored[key], like.dtype)
-            fits = count < 0 or arrays[key].shape == (*like.shape[:-1], count)
-        if not fits:  # the kernels trust these shapes
-            raise ValueError(f"`{key}` does not fit the representatives")
-    return replace(template, **arrays)
 
 
 @dataclass(frozen=True)
@@ -210,7 +180,7 @@ class Model:
             document["penalty"],
         )
         representatives = [
-            _with_arrays(template, arrays, len(active)) for template, arrays in stored
+            with_arrays(template, arrays, len(active)) for template, arrays in stored
         ]
         return Machine(method, representatives, averaged, linear)
 

@@ -13,7 +13,7 @@ from dissim_cli.attributes.numbers import read_numbers
 from dissim_cli.attributes.scales import NumberScale, Ranks, extremes, fit_scale
 from dissim_cli.errors import InputError
 from dissim_cli.tables import arrow
-from dissim_cli.tables.table import Column
+from dissim_cli.tables.column import Column
 from dissim_cli.text import number
 
 

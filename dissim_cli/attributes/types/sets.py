@@ -15,7 +15,7 @@ from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, normalis
 from dissim_cli.attributes.statistics import number_profile
 from dissim_cli.options import Texts
 from dissim_cli.tables import arrow
-from dissim_cli.tables.table import Column
+from dissim_cli.tables.column import Column
 
 _BRACKETED = r"(?s)\[.*\]|\{.*\}|"
 

@@ -1,165 +1,30 @@
-"""The loops for measures on rows of numbers."""
+"""Laying out rows of numbers for their kernels, and choosing among those."""
 
 import inspect
-import math
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 from dissim_cli.arrays import Floats
 from dissim_cli.attributes.features import Feature
-from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, where
-from dissim_cli.compiled.kernel import OPEN, Grid, Kernel, OutGrid, Panels, Vector
 from dissim_cli.compiled.patches import (
-    HEIGHT,
     WIDTH,
-    across,
-    any_nan,
-    down,
-    lanewise,
     padded,
-    patch_of,
-    store,
-    strip,
-    strip_of,
     to_panels,
 )
-from dissim_cli.measures import vectors as records
 from dissim_cli.measures.loops import covariance
 from dissim_cli.measures.loops.tiles import Window
-from dissim_cli.measures.method import Finish, Method
-
-# The running sums are total, base, each row's total with itself, and the weight compared.
-step = finish = prepare = prepare_pair = OPEN
-
-
-def _fold(
-    left: Panels, left_own: Panels, right: Panels, right_own: Panels,
-    multipliers: Vector, weights: Vector, whole_weight: float,
-    top: int, start: int, height: int, width: int, out: OutGrid,
-) -> bool:  # fmt: skip
-    undefined, zero = False, patch_of(0.0)
-    for j in range(0, width, WIDTH):
-        for i in range(0, height, HEIGHT):
-            row, column = top + i, start + j
-            sums = zero, zero, down(left_own, row, 0), across(right_own, column, 0), zero
-            for k in range(len(weights)):
-                x, y = down(left, row, k), across(right, column, k)
-                sums = step(sums, x, y, multipliers[k], weights[k])
-            values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], whole_weight)
-            undefined |= any_nan(values)
-            store(out, i, j, values)
-    return undefined
-
-
-def _fold_each_pair(
-    left: Grid, right: Grid, weights: Vector, whole_weight: float, matrix: Grid, every_pair: bool,
-    top: int, start: int, height: int, width: int, out: OutGrid,
-) -> None:  # fmt: skip
-    """For pairs whose rows must be prepared together, or on just the cells that they share."""
-    count = len(weights)
-    x, y, w = np.empty(count), np.empty(count), np.empty(count)
-    columns = np.empty(count, np.int64)
-    for i in range(height):
-        for j in range(width):
-            if not (every_pair or math.isnan(out[i, j])):
-                continue
-            shared = 0
-            for k in range(count):
-                x[shared], y[shared] = left[top + i, k], right[start + j, k]
-                w[shared], columns[shared] = weights[k], k
-                shared += not math.isnan(x[shared] - y[shared])
-            if shared:
-                mine, theirs = x[:shared], y[:shared]
-                prepare(mine, w)
-                prepare(theirs, w)
-                prepare_pair(mine, theirs, w, columns, matrix)
-            sums = 0.0, 0.0, 0.0, 0.0, 0.0
-            for k in range(shared):
-                sums = step(sums, x[k], y[k], w[k], w[k])
-            out[i, j] = finish(sums[0], sums[1], sums[2], sums[3], sums[4], whole_weight)
-
-
-def _prepare_rows(rows: OutGrid, weights: Vector) -> None:
-    for i in range(len(rows)):
-        prepare(rows[i], weights)
-
-
-def _own_totals(panels: Panels, weights: Vector, out: OutGrid) -> None:
-    zero = strip_of(0.0)
-    for panel in range(len(panels)):
-        sums = zero, zero, zero, zero, zero
-        for k in range(len(weights)):
-            x = strip(panels[panel], k, 0)
-            sums = step(sums, x, x, weights[k], weights[k])
-        store(out, panel, 0, sums[0])
-
-
-def _unchanged(*arguments: Any) -> None:
-    pass
-
-
-@dataclass(frozen=True)
-class _Variant:
-    """What a kernel is specialised for. All variants round alike on the pairs that they share."""
-
-    formula: Finish
-    weighted: bool
-    masks_gaps: bool = False
-    counts_weight: bool = False
-    terms_only: bool = False
-
-    def step(self, sums: list[Value], x: Value, y: Value, multiplier: Value, weight: Value) -> Any:
-        measure = self.formula.measure
-        options = [self.formula.p] if "p" in measure.options else []
-
-        def add(total: Value, term: Value) -> Value:
-            term = term * multiplier if self.weighted else term
-            return maximum(term, total) if measure.largest else add_to(total, term)
-
-        total, base, own_x, own_y, compared = sums
-        total = add(total, measure.term(x, y, *options))
-        if measure.base:
-            base = add(base, measure.base(x, y))
-        if self.counts_weight:
-            own_x, own_y = (
-                add(own, measure.term(z, z, *options)) for own, z in ((own_x, x), (own_y, y))
-            )
-            compared += weight
-        updated = [total, base, own_x, own_y, compared]
-        if self.masks_gaps:
-            return [where(known(x, y), new, old) for new, old in zip(updated, sums, strict=True)]
-        return updated
-
-    def finish(
-        self, total: Value, base: Value, own_x: Value, own_y: Value, compared: Value, whole: Value
-    ) -> Value:
-        if self.terms_only:
-            return total
-        rescaled = total * (whole / compared) if self.counts_weight else total
-        value = self.formula(total=total, base=base, norms=sqrt(own_x * own_y), rescaled=rescaled)
-        return where(compared > 0, value, math.nan) if self.counts_weight else value
-
-
-@cache
-def _kernel(template: Any, variant: _Variant) -> Kernel:
-    parts = {"step": lanewise(variant.step), "finish": lanewise(variant.finish)}
-    if template in (_fold, _own_totals):
-        return Kernel(template, str(variant), **parts)
-    _allow_row_functions()
-    measure = variant.formula.measure
-    parts |= {name: getattr(measure, name) or _unchanged for name in ("prepare", "prepare_pair")}
-    return Kernel(template, str(variant), allocates=True, **parts)
-
-
-@cache
-def _allow_row_functions() -> None:
-    for function in (_unchanged, *vars(records).values()):
-        if inspect.isfunction(function) and function.__module__ in (__name__, records.__name__):
-            register_jitable(error_model="numpy")(function)
+from dissim_cli.measures.loops.vector_kernels import (
+    Variant,
+    fold,
+    fold_each_pair,
+    kernel,
+    own_totals,
+    prepare_rows,
+    unchanged,
+)
+from dissim_cli.measures.method import Method
 
 
 class Comparer:
@@ -183,7 +48,7 @@ class Comparer:
         has_gaps = not all(f.seen.all() for table in _distinct(left, right) for f in table)
         self._every_pair = measure.prepare_pair is not None and not measure.whitened
         by_pair = measure.prepare is not None or measure.prepare_pair is not None
-        self._variant = _Variant(method.finish, weighted=bool((self._multipliers != 1).any()))
+        self._variant = Variant(method.finish, weighted=bool((self._multipliers != 1).any()))
         self._rows = None
         if self._every_pair or (by_pair and has_gaps):
             self._rows = [np.vstack(table).T.copy() for table in tables]
@@ -201,22 +66,22 @@ class Comparer:
         if measure.prepare:
             rows = np.vstack(blocks).T.copy()
             incomplete = np.isnan(rows).any(axis=1)
-            _kernel(_prepare_rows, self._variant)(rows, self._weights)
+            kernel(prepare_rows, self._variant)(rows, self._weights)
             rows[incomplete] = np.nan
             blocks = [rows.T]
         panels, own = to_panels(blocks, count), np.zeros((padded(count) // WIDTH, WIDTH))
         if _has_norms(measure) and not self._variant.counts_weight:
-            _kernel(_own_totals, self._variant)(panels, self._weights, own)
+            kernel(own_totals, self._variant)(panels, self._weights, own)
         return panels, own[:, None]
 
     def fill(self, window: Window, out: Floats) -> bool:
         columns = self._multipliers, self._weights, self._whole_weight
-        undefined = self._every_pair or _kernel(_fold, self._variant)(
+        undefined = self._every_pair or kernel(fold, self._variant)(
             *self._panels, *columns, *window, out
         )
         if undefined and self._rows:
             matrix = self._method.covariance
-            _kernel(_fold_each_pair, replace(self._variant, counts_weight=True))(
+            kernel(fold_each_pair, replace(self._variant, counts_weight=True))(
                 self._rows[0],
                 self._rows[-1],
                 self._weights,
@@ -267,18 +132,18 @@ def _near_one(columns: Floats) -> Floats:
 
 def _products(first: Floats, second: Floats) -> Floats:
     """The matrix product of first's transpose and second. BLAS would round it by batch size."""
-    variant = _Variant(Method("cosine").finish, weighted=False, terms_only=True)
+    variant = Variant(Method("cosine").finish, weighted=False, terms_only=True)
     return _totals(variant, first, second)
 
 
-def _totals(variant: _Variant, first: Floats, second: Floats) -> Floats:
+def _totals(variant: Variant, first: Floats, second: Floats) -> Floats:
     ones = np.ones(len(first))
     panels = [
         to_panels([part], part.shape[1]) for table in (first, second) for part in (table, table[:1])
     ]
     window = Window(0, 0, first.shape[1], second.shape[1])
     out = np.empty((padded(window.height), padded(window.width)))
-    _kernel(_fold, variant)(*panels, ones, ones, 1.0, *window, out)
+    kernel(fold, variant)(*panels, ones, ones, 1.0, *window, out)
     return out[: window.height, : window.width]
 
 
@@ -301,11 +166,11 @@ def column_terms(method: Method, left: list[Feature], right: list[Feature]) -> l
     if len(shared):
         with np.errstate(all="ignore"):
             for row in (x, y):
-                (measure.prepare or _unchanged)(row, weights)
+                (measure.prepare or unchanged)(row, weights)
             unit = np.sqrt(weights) if measure.whitened else 1.0
             x, y = x * unit, y * unit
-            (measure.prepare_pair or _unchanged)(x, y, weights, shared, method.covariance)
-        variant = _Variant(method.finish, weighted=False, terms_only=True)
+            (measure.prepare_pair or unchanged)(x, y, weights, shared, method.covariance)
+        variant = Variant(method.finish, weighted=False, terms_only=True)
         for k, first, second in zip(shared, x / unit, y, strict=True):
             terms[k] = _totals(variant, np.array([[first]]), np.array([[second]]))[0, 0]
     return [{"term": term} for term in terms.tolist()]
