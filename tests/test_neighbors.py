@@ -83,6 +83,11 @@ def test_across_many_tiles_and_in_batches():
     assert_array_equal(batches.iloc[:, 1:], found.iloc[:, 1:])
 
 
+def test_an_infinite_value_is_a_last_neighbour():
+    found = neighbors(pd.DataFrame([[1, 0], [0, 1], [1, 1]]), FLAGS, measure="tanimoto_distance")
+    assert lines(found)[:2] == [["1", 1, "3", 1], ["1", 2, "2", np.inf]]
+
+
 def test_a_threshold_includes_its_bound():
     frame = pd.DataFrame({"x": [0, 0.1], "y": [0, 0.2]})
     assert len(neighbors(frame, NUMBERS, within=0.3, measure="manhattan")) == 2

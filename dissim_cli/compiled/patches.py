@@ -195,9 +195,9 @@ def lane_numbers(builder: Any) -> Any:
 
 
 @_instruction(lambda lanes, bound: types.boolean)
-def any_within(builder: Any, lanes: Any, bound: Any) -> Any:
-    within = builder.fcmp_ordered("<=", lanes, _spread(builder, bound, lanes.type.count))
-    return _any(builder, within)
+def any_below(builder: Any, lanes: Any, bound: Any) -> Any:
+    below = builder.fcmp_ordered("<", lanes, _spread(builder, bound, lanes.type.count))
+    return _any(builder, below)
 
 
 @_instruction(lambda lanes: types.boolean)

@@ -10,7 +10,7 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.kernel import Grid, Kernel, OutGrid, OutIndexGrid
-from dissim_cli.compiled.patches import WIDTH, any_within, strip
+from dissim_cli.compiled.patches import WIDTH, any_below, strip
 from dissim_cli.engine.grid import Region, bands
 from dissim_cli.engine.passes import Engine, Tile
 from dissim_cli.measures.comparison import TILE_ROWS, Comparison
@@ -58,7 +58,7 @@ class _Part:
         self._bound = math.inf if search.within is None else inclusive(sign * search.within)
         k = min(search.k or 0, max(len(region.columns), 1))
         # Each row has a heap of its k best so far, with the worst on top.
-        self._values = np.full((len(region.rows), k), self._bound)
+        self._values = np.full((len(region.rows), k), math.nextafter(self._bound, math.inf))
         self._columns = np.full((len(region.rows), k), _NOBODY)
         self._found: list[Found] = []
 
@@ -119,12 +119,14 @@ def _keep_best(
     k = values.shape[1]
     for i in range(height):
         for first in range(0, width, WIDTH):
-            if not any_within(strip(tile, i, first), values[i, 0]):
+            # Only a vacancy at an infinite bound takes what is not below the worst so far.
+            takes_any = values[i, 0] == math.inf and columns[i, 0] == _NOBODY
+            if not (takes_any or any_below(strip(tile, i, first), values[i, 0])):
                 continue
             for j in range(first, min(first + WIDTH, width)):
                 value, worst = tile[i, j], values[i, 0]
-                # Columns come in order, so an equal value displaces only a vacancy.
-                better = value < worst or (value == worst and columns[i, 0] == _NOBODY)
+                # Columns come in order, so an equal value does not displace a row.
+                better = value < worst or (value == math.inf == worst and columns[i, 0] == _NOBODY)
                 if not better or j == i + diagonal:
                     continue
                 at = 0

@@ -72,6 +72,8 @@ def _block(model: type[Options]) -> dict[str, Any]:
 def _as_typed(part: Any) -> Any:
     if isinstance(part, list):
         return [_as_typed(item) for item in part]
+    if isinstance(part, float) and part.is_integer():  # versions of pydantic differ here
+        return int(part)
     if not isinstance(part, dict):
         return part
     if part.get("type") == "string" and "enum" not in part and "const" not in part:
