@@ -75,6 +75,13 @@ def test_linkages_cut_as_scipy_does(dissim, linkage):
     assert adjusted_rand_score(read("c.csv")["cluster"], expected) == 1
 
 
+def test_an_outcome_has_the_same_label_in_every_cluster(dissim):
+    schema = "columns: {x: numeric, left: {type: nominal, weight: 0}}"
+    dissim.on("x,left\n0,no\n0,no\n1,no\n9,yes\n9,no\n", schema, "cluster", "-k", 2, "-o", "c.csv")
+    traits = [entry["traits"][0] for entry in dissim.json("c.csv.summary.json")["clusters"]]
+    assert traits == ["left = yes: 0% (overall 20%)", "left = yes: 50% (overall 20%)"]
+
+
 def test_a_large_table_is_sampled_and_says_so(dissim):
     frame, groups = three_groups(10_050)
     assert "CLARA" in dissim.on(frame, MIXED_SCHEMA, "cluster", "-k", 3, "-o", "c.csv").stderr

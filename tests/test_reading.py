@@ -287,6 +287,24 @@ def test_a_total_or_a_footnote_is_in_doubt_until_the_schema_says(dissim, footer)
     assert f"footer_rows: {count}" in dissim("init", "data.csv").stdout
 
 
+def test_counts_with_blanks_are_in_doubt_until_the_schema_says(dissim):
+    text, zeros = "oak,ash,elm\n5,30,\n5,,40\n7,,1\n", {"type": "numeric", "absent": ""}
+    with pytest.raises(InputError, match="a blank may mean 0"):
+        read(dissim, text, {"measure": "bray_curtis", "columns": {"*": "numeric"}})
+    schema = {"measure": "bray_curtis", "columns": {"*": zeros}}
+    assert read(dissim, text, schema).values[0] == 70 / 80
+    assert matrix("data.csv", schema, measure="jaccard", presence=True).values[
+        0, 1
+    ] == pytest.approx(2 / 3)
+    assert (
+        read(
+            dissim, text, {"measure": "bray_curtis", "missing": [""], "columns": {"*": "numeric"}}
+        ).values[0]
+        == 0
+    )
+    assert dissim("init", "data.csv").stdout.count('{type: numeric, absent: ""}') == 3
+
+
 def test_a_sheets_numbers_merged_cells_and_formulae(dissim):
     book = openpyxl.Workbook()
     for row in (["x", "c"], [1.125, "p", None, "a remark"], ["1,25"], [1.375, "q"]):

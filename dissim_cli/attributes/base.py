@@ -60,7 +60,7 @@ class Attribute(Options, Generic[Cells, Scale]):
         given = {
             option.alias or key: getattr(self, key)
             for key, option in type(self).model_fields.items()
-            if key in self.model_fields_set
+            if key in self.model_fields_set and getattr(self, key) is not None
         }
         return {"type": self.name, **given, **changes}
 

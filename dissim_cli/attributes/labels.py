@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Generic, Literal
+from typing import Annotated, ClassVar, Generic, Literal
 
 import numpy as np
 import pydantic
@@ -82,6 +82,8 @@ class KnownLabels:
 
 
 class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
+    takes_any_label: ClassVar[bool] = True
+
     recode: dict[str, str] = pydantic.Field(default_factory=dict)
     match: Literal["exact", "loose"] | None = None
 
@@ -147,7 +149,7 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
                     f"{quote(label)} and {quote(other)} differ only by case, letter width or a "
                     "final full stop.",
                     {"match": "loose"},
-                    {"match": "exact"},
+                    *[{"match": "exact"}] * self.takes_any_label,
                     row=cell if rows is None else int(rows[cell]),
                 )
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.attributes.tallies import blanks_may_be_zeros
 from dissim_cli.drafting.guesses import Guess, guess_column, ignored, names_an_id
 from dissim_cli.schema.document import Document
 from dissim_cli.schema.validation import validate
@@ -67,6 +68,9 @@ def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
         guesses[""] = ignored("the unnamed column repeats, so it holds no IDs")
     if csv.get("header", True):
         guesses = _with_place(guesses, list(columns.values()), csv.get("decimal"))
+    guesses |= _as_counts(
+        [c for c in columns.values() if c.header != identifier], csv.get("decimal")
+    )
     if table.blank_lines and any(guess.options.get("absent") == "" for guess in guesses.values()):
         csv["blank_rows"] = "skip"
         csv_doubts.append("if a blank row is one with nothing ticked: keep")
@@ -130,6 +134,20 @@ def _doubtful_decimal(table: Table, columns: list[Column]) -> str | None:
             if all(Guess("numeric").parse(column, mark) is not None for mark in ".,"):
                 return likelier
     return None
+
+
+def _as_counts(columns: list[Column], decimal: str | None) -> dict[str, Guess]:
+    """New guesses if the whole table is counts with its zeros left blank. Ticks are not counts."""
+    values = []
+    for column in columns:
+        if (cells := Guess("numeric").parse(column, decimal)) is None or (cells <= 0).any():
+            return {}
+        values.append(cells)
+    if not blanks_may_be_zeros(columns, values) or not any((cells > 1).any() for cells in values):
+        return {}
+    guesses = {column.header: Guess("numeric", {"absent": ""}) for column in columns}
+    guesses[columns[0].header].doubts = ["counts with blanks for 0, it seems; else remove `absent`"]
+    return guesses
 
 
 def _has_ids(table: Table) -> bool:

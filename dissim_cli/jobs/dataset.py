@@ -14,6 +14,10 @@ import pyarrow as pa
 
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Field, Profile
+from dissim_cli.attributes.numbers import read_numbers
+from dissim_cli.attributes.tallies import blanks_may_be_zeros
+from dissim_cli.attributes.types.binary import AsymmetricBinary
+from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.ids import Ids, read_ids
 from dissim_cli.schema.binding import Binding, Headers, bind, request_for
@@ -161,18 +165,37 @@ def _parsed(fields: dict[str, Field], rows: int) -> dict[str, Callable[[], Any]]
 
 def as_presence(schema: Schema) -> Schema:
     """The schema with its numeric columns read as present above 0."""
-    from dissim_cli.attributes.types.binary import AsymmetricBinary
-    from dissim_cli.attributes.types.numeric import Numeric
+
+    def presence_of(entry: Numeric) -> AsymmetricBinary:
+        given = entry.declaration()
+        kept = {key: given[key] for key in ("weight", "missing", "absent") if key in given}
+        return AsymmetricBinary(above=0, **kept)
 
     columns = {
-        name: AsymmetricBinary(above=0, weight=entry.weight, missing=entry.missing)
-        if isinstance(entry, Numeric)
-        else entry
+        name: presence_of(entry) if isinstance(entry, Numeric) else entry
         for name, entry in schema.columns.items()
     }
     if columns == schema.columns:
         raise refusal("--presence reads numeric columns as present or absent, and there are none.")
     return replace(schema, columns=columns)
+
+
+def refuse_doubtful_zeros(dataset: Dataset) -> None:
+    """For a measure of counts, where skipping blanks that are zeros would hide every difference."""
+    fields = [
+        field
+        for field in dataset.fields.values()
+        if isinstance(field.attribute, Numeric) or getattr(field.attribute, "above", None) == 0
+        if field.markers is None and field.attribute.weight and not field.attribute.blank_is_absence
+    ]
+    if dataset.table.lines is not None and any(field.column.blanks().any() for field in fields):
+        if blanks_may_be_zeros([f.column for f in fields], [read_numbers(f) for f in fields]):
+            raise refusal(
+                "its counts have many blanks and no 0, so a blank may mean 0 or missing.",
+                'declare them as {type: numeric, absent: ""}   (if a blank is 0)',
+                'missing: [""]   (if it is missing)',
+                where=dataset.table.where(),
+            )
 
 
 def _refuse_doubtful_footer(table: Table) -> None:

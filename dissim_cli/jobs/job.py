@@ -10,7 +10,7 @@ from typing import Any
 
 from dissim_cli.attributes.features import Feature
 from dissim_cli.errors import Notes, Problems, refusal
-from dissim_cli.jobs.dataset import Dataset, as_presence, read_dataset
+from dissim_cli.jobs.dataset import Dataset, as_presence, read_dataset, refuse_doubtful_zeros
 from dissim_cli.jobs.encoding import Encoding, Features, compared
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.measures.between import transpose
@@ -151,6 +151,9 @@ def method_of(schema: Schema, inputs: Inputs, notes: Notes) -> Method:
 def fit_job(
     inputs: Inputs, schema: Schema, method: Method, data: Dataset, reference: Dataset, notes: Notes
 ) -> Job:
+    if method.measure.non_negative or inputs.presence:
+        for dataset in [data] if data is reference else [data, reference]:
+            refuse_doubtful_zeros(dataset)
     encoding, reference_features = Encoding.fit(reference, schema, method)
     fitted_on = compared(reference_features, reference, method, inputs.presence)
     if inputs.between == "columns":

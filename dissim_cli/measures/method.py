@@ -6,14 +6,14 @@ from importlib import import_module
 from typing import Any
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Field
+from dissim_cli.attributes.base import Field, Fix
 from dissim_cli.attributes.features import Feature, Flags, Numbers
 from dissim_cli.compiled.arithmetic import Value, sqrt
 from dissim_cli.errors import refusal
 from dissim_cli.measures.catalogue import BY_NAME
 from dissim_cli.measures.mixed import GOWER
 from dissim_cli.measures.record import Measure
-from dissim_cli.text import quote
+from dissim_cli.text import quote, yaml_entry
 
 
 @dataclass(frozen=True)
@@ -82,14 +82,19 @@ class Method:
         """Refuse, by name, a column that the measure has no meaning for."""
         measure = self.measure
         if measure.takes is not None and feature.kind not in measure.takes:
-            hints = {
-                "number": ["add --presence to read numbers as present above 0"],
-                "category": [{"encode": "one_hot"}] if measure.family == "counts" else [],
+            hints: dict[tuple[str, str], Fix] = {
+                ("counts", "number"): "add --presence to read numbers as present above 0",
+                ("counts", "category"): {"encode": "one_hot"},
+                (
+                    "vectors",
+                    "flag",
+                ): f"{yaml_entry(feature.name, 'numeric')}   (if it holds numbers)",
             }
+            hint = hints.get((measure.family, feature.kind))
             raise source.refuse(
                 f"{self.name} has no meaning for this {source.attribute.name} column; "
                 f"it takes {', '.join(measure.types())}.",
-                *hints.get(feature.kind, []),  # type: ignore[misc]
+                *([hint] if hint else []),
                 {"weight": 0},
                 "measure: gower",
             )

@@ -9,4 +9,5 @@ columns:
 checks:
   - leaks: {within: 0, max: 0}
   - drift: {alpha: 0.01}
+  - outliers: {beyond: 0.25, max: 1%}
   - missing: {max: 10%}

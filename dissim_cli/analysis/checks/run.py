@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.analysis.checks.drift import run_drift_test
+from dissim_cli.analysis.checks.drift import MOST_ROWS, run_drift_test
 from dissim_cli.analysis.checks.outcome import SHOWN, Outcome, capped
 from dissim_cli.analysis.checks.passes import Closest, Passes
 from dissim_cli.analysis.checks.requirements import require_evaluable, unshared_labels
@@ -88,7 +88,8 @@ class Checker:
         rate = float(own.mean())
         return replace(
             outcome,
-            message=f"{outcome.message}; the reference's own duplicate rate is {_percent(rate)}",
+            message=f"{outcome.message}; the reference's own duplicate rate is {_percent(rate)}"
+            + ", so this many may be chance" * (0 < outcome.extra["share"] <= rate),
             extra=outcome.extra | {"reference_duplicate_rate": rate},
         )
 
@@ -176,13 +177,14 @@ class Checker:
         if whole := test.whole <= alpha:
             remark = "" if drifted else "; no one column differs, but how they vary together does"
             findings.append(f"the whole table: p = {figure(test.whole)}{remark}")
-        verdict = "differs from" if findings else "shows no difference from"
+        verdict = "the table differs from the reference" if findings else "no drift was detected"
+        if max(job.data.rows, job.reference.rows) > MOST_ROWS:
+            verdict += f", in samples of up to {MOST_ROWS:,} rows"
         return Outcome(
             check.kind,
             not findings,
             test.p_value,
-            f"the table {verdict} the reference (p = {figure(test.p_value)}, alpha "
-            f"{number(alpha)})",
+            f"{verdict} (p = {figure(test.p_value)}, alpha {number(alpha)})",
             findings,
             {"columns": list(drifted), "whole": whole, "p_values": test.columns},
         )

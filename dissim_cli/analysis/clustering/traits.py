@@ -11,7 +11,7 @@ _LEAST_EFFECT = 0.2
 def traits(own: dict[str, Profile], overall: dict[str, Profile], size: int, rows: int) -> list[str]:
     """The columns that differ most from the whole table, by the gap in standard deviations.
 
-    Columns of weight 0 follow however little they differ: they are declared just to be shown.
+    Columns of weight 0 come first however little they differ: they are declared just to be shown.
     """
     found = []
     for name, profile in own.items():
@@ -25,16 +25,23 @@ def traits(own: dict[str, Profile], overall: dict[str, Profile], size: int, rows
                 for label, count in profile["counts"].items()
                 if whole["counts"].get(label)
             ]
-            if shares:
+            if not profile["weight"] and 1 < len(whole["counts"]) <= 4:
+                # The same labels in every cluster, so that an outcome can be compared across them.
+                found += [
+                    (
+                        0.0,
+                        name,
+                        _share_words(
+                            name, label, profile["counts"].get(label, 0) / mine, count / everyone
+                        ),
+                    )
+                    for label, count in whole["counts"].items()
+                    if label != whole["mode"]
+                ]
+            elif shares:
                 share, usual, label = max(shares, key=lambda entry: entry[0] - entry[1])
                 effect = (share - usual) / max(usual * (1 - usual), 0.05) ** 0.5
-                found.append(
-                    (
-                        effect,
-                        name,
-                        f"{name} = {label or '(blank)'}: {share:.0%} (overall {usual:.0%})",
-                    )
-                )
+                found.append((effect, name, _share_words(name, label, share, usual)))
         elif whole.get("std"):
             mean, usual = profile["mean"], whole["mean"]
             effect = abs(_seconds(mean) - _seconds(usual)) / whole["std"]
@@ -44,7 +51,11 @@ def traits(own: dict[str, Profile], overall: dict[str, Profile], size: int, rows
         words for effect, name, words in found if own[name]["weight"] and effect >= _LEAST_EFFECT
     ]
     described = [words for _, name, words in found if not own[name]["weight"]]
-    return compared[:_MOST_TRAITS] + described[:_MOST_TRAITS]
+    return described[:_MOST_TRAITS] + compared[:_MOST_TRAITS]
+
+
+def _share_words(name: str, label: str, share: float, usual: float) -> str:
+    return f"{name} = {label or '(blank)'}: {share:.0%} (overall {usual:.0%})"
 
 
 def _seconds(mean: float | str) -> float:

@@ -63,6 +63,7 @@ class KnownStates:
 
 class Binary(Labelled[States, KnownStates]):
     scale_type = KnownStates
+    takes_any_label = False
 
     present: Texts = ()
     absent: Texts = ()
@@ -198,7 +199,8 @@ class AsymmetricBinary(Binary):
         if one_value and field.markers is None and not self.absent:
             if (blanks := field.column.blanks()).any():
                 raise field.refuse(
-                    "it holds one value and empty cells, which may mean absent or missing.",
+                    "its filled cells all mean the same, so its empty ones may mean absent or "
+                    "missing.",
                     {"absent": ""},
                     {"missing": [""]},
                     row=int(np.argmax(blanks)),

@@ -86,9 +86,15 @@ class Numeric(Quantity):
     name = "numeric"
 
     range: tuple[float, float] | None = None
+    absent: Literal[""] | None = None
+
+    @property
+    def blank_is_absence(self) -> bool:
+        return self.absent is not None
 
     def read(self, field: Field) -> Floats:
-        return read_numbers(field)
+        values = read_numbers(field)
+        return np.where(field.column.blanks(), 0, values) if self.blank_is_absence else values
 
     def bounds(self) -> Floats | None:
         return None if self.range is None else np.array(self.range)
