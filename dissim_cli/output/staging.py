@@ -113,9 +113,9 @@ class Staging:
                 shutil.copymode(target, hidden)
         return file
 
-    def add(self, publish: Callable[[], object]) -> None:
-        """For an output that stages itself, and keeps its work if the run fails."""
-        self._staged.append(_Staged(publish, lambda: None))
+    def add(self, publish: Callable[[], object], discard: Callable[[], object]) -> None:
+        """For an output that stages itself."""
+        self._staged.append(_Staged(publish, discard))
 
 
 def is_stream(path: Path) -> bool:

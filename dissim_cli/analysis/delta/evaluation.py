@@ -1,10 +1,8 @@
 """How good a machine is on rows that took no part in it, and what its predictions rest on."""
 
-import warnings
-
 import numpy as np
 
-from dissim_cli.analysis.delta.lasso import deviances
+from dissim_cli.analysis.delta.lasso import deviances, fit_logistic
 from dissim_cli.analysis.delta.machine import Machine
 from dissim_cli.analysis.indicators import CODABLE, as_numbers, to_table
 from dissim_cli.analysis.space import sample_rows
@@ -28,14 +26,10 @@ def scores(probabilities: Floats, classes: Ints) -> dict[str, float]:
 
 def logistic_probabilities(train: list[Feature], classes: Ints, test: list[Feature]) -> Floats:
     """Plain logistic regression on the indicator-coded columns, to compare with."""
-    from sklearn.linear_model import LogisticRegression
-
     if not any(isinstance(feature, CODABLE) for feature in train):
         return np.tile(np.bincount(classes) / len(classes), (len(test[0].seen), 1))
     known = as_numbers(train)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # separable classes never converge, and need not
-        model = LogisticRegression(C=1e6, max_iter=500).fit(to_table(known), classes)
+    model = fit_logistic(to_table(known), classes, 1e-6, is_lasso=False)
     return np.asarray(model.predict_proba(to_table(as_numbers(test), known)))
 
 

@@ -2,10 +2,11 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
+from dissim_cli.arrays import Array, Floats, Ints
 
 _FOLDS = 10
 _PENALTIES = 25
@@ -66,22 +67,29 @@ def _targets(classes: Ints) -> Floats:
     return each[1:] if len(each) == 2 else each
 
 
-def _fit(standard: Floats, classes: Ints, penalty: float) -> Linear:
+def fit_logistic(table: Floats, target: Array, strength: float, is_lasso: bool) -> Any:
+    """`strength` multiplies the penalty, beside the sum of the log-losses."""
     import sklearn
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    # liblinear penalises its intercept too, unless the constant's column is large.
-    settings = {"solver": "liblinear", "l1_ratio": 1, "intercept_scaling": 100, "random_state": 0}
-    with (
-        warnings.catch_warnings(),
-        sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
-    ):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        models = [
-            LogisticRegression(C=1 / (penalty * len(classes)), **settings).fit(standard, target)
-            for target in _targets(classes)
-        ]
+    # scikit-learn 1.10 renames the strength and retires liblinear. Python 3.11 has only older ones.
+    if hasattr(LogisticRegression(), "alpha"):
+        settings, lasso = {"alpha": strength}, {"solver": "newton-cd", "l1_ratio": 1}
+    else:  # liblinear penalises its intercept too, unless the constant's column is large
+        settings = {"C": 1 / strength}
+        lasso = {"solver": "liblinear", "l1_ratio": 1, "intercept_scaling": 100}
+    model = LogisticRegression(
+        random_state=0, **settings, **lasso if is_lasso else {"max_iter": 500}
+    )
+    with warnings.catch_warnings(), sklearn.config_context(skip_parameter_validation=True):
+        warnings.simplefilter("ignore", ConvergenceWarning)  # separable classes never converge
+        return model.fit(table, target)
+
+
+def _fit(standard: Floats, classes: Ints, penalty: float) -> Linear:
+    strength = penalty * len(classes)
+    models = [fit_logistic(standard, target, strength, True) for target in _targets(classes)]
     intercepts = np.concatenate([np.ravel(model.intercept_) for model in models])
     return Linear(intercepts, np.vstack([model.coef_ for model in models]), penalty)
 
@@ -90,10 +98,8 @@ def _choose_penalty(standard: Floats, classes: Ints, seed: int) -> float:
     """The strongest whose deviance is within one standard error of the best."""
     strongest = float(np.abs(_targets(classes) @ standard).max()) / len(classes) or 1.0
     weakest = strongest * (1e-2 if standard.shape[1] > len(classes) / 2 else 1e-4)
-    folds, penalties = (
-        stratified_folds(classes, _FOLDS, seed),
-        np.geomspace(strongest, weakest, _PENALTIES),
-    )
+    folds = stratified_folds(classes, _FOLDS, seed)
+    penalties = np.geomspace(strongest, weakest, _PENALTIES)
     means, errors = [], []
     for penalty in penalties:
         losses = [

@@ -8,6 +8,7 @@ import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -107,7 +108,8 @@ class Writer(MatrixWriter):
         self._grid = Grid(
             (rows, columns), CHUNK_ROWS * _CHUNKS_PER_TASK, CHUNK_COLUMNS, upper=False
         )
-        staging.add(self._publish)
+        self._lock = ExitStack()
+        staging.add(self._publish, discard=self._lock.close)  # the work stays, to be resumed
 
     def regions(self, value_bytes: float, task_pairs: int) -> Regions:
         return self._grid
@@ -162,8 +164,7 @@ class Writer(MatrixWriter):
         self._store.open().update_attributes(output.provenance | ids)
 
     def _take_over(self) -> None:
-        self._lock = (self._partial / _MARKER).open("ab")
-        if try_to_lock(self._lock) is False:
+        if try_to_lock(self._lock.enter_context((self._partial / _MARKER).open("ab"))) is False:
             raise refusal("another run is writing it.", where=str(self.output.path))
         if others := [
             path for path in self._partial.iterdir() if path.is_dir() and path != self._work
