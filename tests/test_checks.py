@@ -138,11 +138,11 @@ def test_drift_sees_columns_that_stop_varying_together():
 
 
 def test_drift_fails_about_as_often_as_alpha_says():
-    splits = (mixed(60).sample(frac=1, random_state=seed) for seed in range(100))
+    splits = (mixed(60).sample(frac=1, random_state=seed) for seed in range(200))
     failures = sum(
         not drift(rows[:30], rows[30:], 0.2, seed).passed for seed, rows in enumerate(splits)
     )
-    assert 10 <= failures <= 31  # 99% of a binomial with n = 100 and p = 0.2
+    assert 26 <= failures <= 55  # 99% of a binomial with n = 200 and p = 0.2
 
 
 @pytest.mark.parametrize(
