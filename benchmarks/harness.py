@@ -46,6 +46,8 @@ class Timing:
 def best_of(measure, most=5):
     """The fastest of up to `most` runs. A long one is not repeated."""
     timings = [measure()]
+    if most > 1 and timings[0].memory and timings[0].memory > 2e9:
+        timings = [measure()]  # a virtual machine is slow to hand over so much the first time
     while len(timings) < most and sum(t.seconds for t in timings) < _ENOUGH_SECONDS:
         timings.append(measure())
     return min(timings, key=lambda timing: timing.seconds)
