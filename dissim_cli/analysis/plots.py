@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.analysis.embedding import Embedding
-from dissim_cli.arrays import Ints
+from dissim_cli.arrays import Ints, count_codes
 from dissim_cli.output.formats import choose_format
 from dissim_cli.output.staging import Staging
 from dissim_cli.text import printable
@@ -67,7 +67,7 @@ def draw_map(
     count = len(embedding.coordinates)
     x, y = np.pad(embedding.coordinates, ((0, 0), (0, 1))).T[:2]
     name, labels, codes = groups or ("", [""], np.zeros(count, np.int64))
-    commonest = np.argsort(-np.bincount(codes + 1, minlength=len(labels) + 1)[1:], kind="stable")
+    commonest = np.argsort(-count_codes(codes, len(labels)), kind="stable")
     shown = np.sort(commonest[: len(COLOURS)])
     series = [("other or missing", "#c4c4c4", ~np.isin(codes, shown))]
     series += [

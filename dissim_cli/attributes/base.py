@@ -105,6 +105,11 @@ class Field:
     def table(self) -> Table:
         return self.column.table
 
+    @property
+    def markers_in_force(self) -> tuple[str, ...]:
+        """For cells in which a built-in marker cannot be a value, such as numbers and dates."""
+        return BUILT_IN_MARKERS if self.markers is None else self.markers
+
     def note(self, remark: str) -> None:
         self.remark(self.name, remark)
 

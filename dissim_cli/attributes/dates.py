@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Fix
+from dissim_cli.attributes.base import Field, Fix
 from dissim_cli.errors import InputError
 
 CLOCK_TIME = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
@@ -74,7 +74,7 @@ def parse_instant(text: str, form: str | None) -> float:
 
 def read_instants(field: Field, form: str | None) -> Floats:
     """Microseconds since 1970 in UTC. A float holds those exactly for 285 years either way."""
-    markers = BUILT_IN_MARKERS if field.markers is None else field.markers
+    markers = field.markers_in_force
     if field.column.kind == "instant":
         values = field.column.microseconds()
         return np.where(np.isin(values, [parse_instant(m, form) for m in markers]), np.nan, values)

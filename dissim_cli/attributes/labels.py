@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar, Generic, Literal
 import numpy as np
 import pydantic
 
-from dissim_cli.arrays import Ints
+from dissim_cli.arrays import Ints, count_codes
 from dissim_cli.attributes.base import BUILT_IN_MARKERS, Attribute, Cells, Field, Profile, Scale
 from dissim_cli.text import fold, listing, plural, quote
 
@@ -54,7 +54,7 @@ class Labels:
         return Labels(self.labels, self.codes[rows])
 
     def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.labels) + 1)[1:]
+        return count_codes(self.codes, len(self.labels))
 
     def recoded(self, new_codes: Sequence[float] | Ints) -> Ints:
         if list(new_codes) == list(range(len(new_codes))):

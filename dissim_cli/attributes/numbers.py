@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Mask
-from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field
+from dissim_cli.attributes.base import Field
 from dissim_cli.tables import arrow
 
 _SPACES = " '\u2019\u00a0\u202f\u2009"  # all of these group thousands somewhere
@@ -54,7 +54,7 @@ def _as_number(marker: str) -> float | None:
 
 def _from_text(field: Field) -> Floats:
     texts = field.column.texts()
-    markers = BUILT_IN_MARKERS if field.markers is None else field.markers
+    markers = field.markers_in_force
     forms = [form for marker in markers for form in (marker, marker.lower(), marker.upper())]
     filled = ~arrow.is_among(texts, ["", *forms])
     if texts.null_count:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
+from dissim_cli.arrays import Floats, count_codes
 from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Scaling
 from dissim_cli.attributes.dates import CLOCK_TIME, readings
 from dissim_cli.attributes.labels import loosen, normalise
@@ -85,9 +85,7 @@ def _first_guess(column: Column, decimal: str | None) -> Guess:
         return _of_numbers(column, values, Guess("numeric"))
     texts, codes = column.distinct()
     counts: Counter[str] = Counter()
-    for text, count in zip(
-        texts, np.bincount(codes + 1, minlength=len(texts) + 1)[1:], strict=True
-    ):
+    for text, count in zip(texts, count_codes(codes, len(texts)), strict=True):
         if count and text:
             counts[normalise(text)] += int(count)
     words = [label for label in counts if not looks_numeric(label.replace(" ", ""))]

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dissim_cli.arrays import Floats, Ints, Mask
+from dissim_cli.arrays import Floats, Ints, Mask, count_codes
 from dissim_cli.errors import refusal
 from dissim_cli.tables import arrow
 from dissim_cli.text import printable
@@ -88,10 +88,7 @@ class Column:
             ).dictionary_encode()
         texts = Column(self.table, self.header, cells.dictionary).texts().to_pylist()
         codes = arrow.to_numpy(cells.indices.cast(pa.int32()), np.int32, null=-1)
-        if (
-            is_categorical
-            and not (used := np.bincount(codes + 1, minlength=len(texts) + 1)[1:] > 0).all()
-        ):
+        if is_categorical and not (used := count_codes(codes, len(texts)) > 0).all():
             texts, codes = list(compress(texts, used)), np.append(np.cumsum(used) - 1, -1)[codes]
         return [text or "" for text in texts], codes
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import model_validator
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Profile, Scaling
+from dissim_cli.attributes.base import Field, Profile, Scaling
 from dissim_cli.attributes.dates import CLOCK_TIME
 from dissim_cli.attributes.features import Angles
 from dissim_cli.attributes.labels import Labelled, Labels, Levels
@@ -22,7 +22,7 @@ _DAY = 86400
 def _clock_times(field: Field) -> Floats | None:
     """Seconds since midnight, if the column holds times of day. The period is then one day."""
     texts, codes = field.column.distinct()
-    gaps = {"", *(BUILT_IN_MARKERS if field.markers is None else field.markers)}
+    gaps = {"", *field.markers_in_force}
     seconds = []
     for text in [*texts, ""]:
         if not (time := CLOCK_TIME.fullmatch(text)) and text not in gaps:

@@ -78,3 +78,12 @@ def binaries(
             yield new, np.ones_like(new)
         else:
             yield new, feature.seen if is_reference else new
+
+
+def flag_bits(
+    features: list[Feature], is_reference: bool, gaps_mismatch: bool = False, factor: float = 1
+) -> Iterator[Bit]:
+    """Where each binary column is present and where it is absent, at `factor` times its weight."""
+    for feature in features:
+        for present, seen in binaries(feature, is_reference, gaps_mismatch):
+            yield Bit(feature.weight * factor, present, seen & ~present)

@@ -1,7 +1,6 @@
 """The loop that counts a, b, c and d for every coefficient."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -26,7 +25,7 @@ from dissim_cli.compiled.patches import (
     store,
 )
 from dissim_cli.measures.loops.addends import Addend, Overlaps
-from dissim_cli.measures.loops.bits import Bit, Packed, binaries, pack
+from dissim_cli.measures.loops.bits import Packed, flag_bits, pack
 from dissim_cli.measures.loops.labels import add_match, add_mismatch, label_panels
 from dissim_cli.measures.loops.tiles import Window, for_both, one_value, scratch_tile
 from dissim_cli.measures.method import Finish, Method
@@ -132,8 +131,8 @@ def _set_counts(left: Sets, right: Sets) -> list[Addend]:
 
 class Comparer:
     def __init__(self, method: Method, left: list[Feature], right: list[Feature]) -> None:
-        mine = pack(_flags(left, is_reference=False), left[0].seen.shape[-1])
-        theirs = mine if right is left else pack(_flags(right, True), right[0].seen.shape[-1])
+        mine = pack(flag_bits(left, is_reference=False), left[0].seen.shape[-1])
+        theirs = mine if right is left else pack(flag_bits(right, True), right[0].seen.shape[-1])
         labels = for_both(
             lambda table: label_panels(_labels(table), table[0].seen.shape[-1]), left, right
         )
@@ -171,12 +170,6 @@ def _sizes(flags: Packed) -> tuple[Floats, bool]:
     is_exact = (flags.weights % 1 == 0).all() and flags.total_weight < 2**50
     is_complete = (weighed.sum(axis=1) == flags.total_weight).all()
     return weighed[:, ::2].sum(axis=1, keepdims=True), bool(is_exact and is_complete)
-
-
-def _flags(features: list[Feature], is_reference: bool) -> Iterator[Bit]:
-    for feature in features:
-        for present, seen in binaries(feature, is_reference):
-            yield Bit(feature.weight, present, seen & ~present)
 
 
 def _labels(features: list[Feature]) -> list[Feature]:

@@ -25,7 +25,7 @@ from dissim_cli.compiled.patches import (
     store,
     to_panels,
 )
-from dissim_cli.measures.loops.bits import Bit, binaries, pack
+from dissim_cli.measures.loops.bits import Bit, binaries, flag_bits, pack
 from dissim_cli.measures.loops.gower_terms import addends, reciprocal
 from dissim_cli.measures.loops.labels import add_mismatch, label_panels
 from dissim_cli.measures.loops.tiles import Window, one_value
@@ -127,10 +127,8 @@ class _Layout:
             elif type(feature) is Categories:
                 labels.append(feature)
                 label_weights.append(feature.weight * mismatch)
-        flags = pack(
-            _flags(method, features, is_reference, mismatch if measure.binaries_as_labels else 1),
-            rows,
-        )
+        factor = mismatch if measure.binaries_as_labels else 1
+        flags = pack(flag_bits(features, is_reference, method.gaps_mismatch, factor), rows)
         cover = pack(_coverage(method, features, is_reference), rows)
         spare_states = sum(f.weight for f in features if isinstance(f, Indicators))
         self.panels = (
@@ -147,14 +145,6 @@ class _Layout:
             cover.weights,
             cover.total_weight - spare_states,
         )
-
-
-def _flags(
-    method: Method, features: list[Feature], is_reference: bool, mismatch: float
-) -> Iterator[Bit]:
-    for feature in features:
-        for present, seen in binaries(feature, is_reference, method.gaps_mismatch):
-            yield Bit(feature.weight * mismatch, present, seen & ~present)
 
 
 def _coverage(method: Method, features: list[Feature], is_reference: bool) -> Iterator[Bit]:
