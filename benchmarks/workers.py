@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmarks import data
 from benchmarks.harness import Race, dissim, remove, save
 from benchmarks.writing import bytes_in
-from tests.cluster import LocalCluster
+from tests.dask_cluster import LocalCluster
 
 
 def run():

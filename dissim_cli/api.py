@@ -93,18 +93,18 @@ def matrix(
     job = prepare(
         Inputs(table, schema, against, measure, similarity, sqrt, presence, between), notes
     )
-    comparison, pairs = job.comparison, Pairs.of(job.comparison)
-    require_layout(layout, comparison)
-    condensed = layout != "square" and comparison.mirrored
+    matrix, pairs = job.matrix, Pairs.of(job.matrix)
+    require_layout(layout, matrix)
+    condensed = layout != "square" and matrix.mirrored
     cheaper = 'layout="condensed"', "`dissim compute`, which streams to a file", "neighbors()"
-    require_memory(matrix_bytes(comparison, condensed), "this matrix", *cheaper[condensed:])
-    tally = Undefined(job, policy, "undefined=1.0")
-    values = in_memory(comparison, engine, condensed, (tally,))
+    require_memory(matrix_bytes(matrix, condensed), "this matrix", *cheaper[condensed:])
+    tally = Undefined(job, policy)
+    values = in_memory(tally.matrix, engine, condensed, (tally,))
     tally.note()
     if layout == "pairs" and not condensed:
-        values = values[pairs.mask(*map(range, comparison.shape))]
+        values = values[pairs.mask(*map(range, matrix.shape))]
     return Matrix(
-        values, layout, job.method.name, list(notes), job.method.value_name, pairs, job.ids
+        values, layout, job.config.name, list(notes), job.config.value_name, pairs, job.ids
     )
 
 

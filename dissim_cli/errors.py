@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import ClassVar
 
+from dissim_cli.wording import Wording, in_python
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -14,6 +16,9 @@ class Problem:
     message: str
     where: str = ""
     fixes: tuple[str, ...] = ()
+
+    def worded(self, wording: Wording) -> "Problem":
+        return Problem(wording(self.message), self.where, tuple(map(wording, self.fixes)))
 
     def __str__(self) -> str:
         lines = [f"{self.where}: {self.message}" if self.where else self.message]
@@ -27,8 +32,16 @@ class DissimError(Exception):
     exit_code: ClassVar[int]
 
     def __init__(self, *problems: Problem | str) -> None:
-        self.problems = [Problem(p) if isinstance(p, str) else p for p in problems]
-        super().__init__(*self.problems)
+        self.unworded = [Problem(p) if isinstance(p, str) else p for p in problems]
+        """With placeholders for the names of options, which each front end words."""
+        super().__init__(*self.unworded)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [problem.worded(in_python) for problem in self.unworded]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
@@ -64,7 +77,7 @@ class Problems:
         try:
             yield
         except InputError as error:
-            self._found += error.problems
+            self._found += error.unworded
 
     def raise_any(self) -> None:
         if self._found:
@@ -74,12 +87,15 @@ class Problems:
 class Notes:
     """Things worth knowing about a run, each kept once and passed on as it arises."""
 
-    def __init__(self, listener: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self, listener: Callable[[str], None] | None = None, wording: Wording = in_python
+    ) -> None:
         self._lines: dict[str, None] = {}
         self._listener = listener
+        self.wording = wording
 
     def add(self, line: str) -> None:
-        if line not in self._lines:
+        if (line := self.wording(line)) not in self._lines:
             self._lines[line] = None
             if self._listener:
                 self._listener(line)

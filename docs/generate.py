@@ -7,8 +7,8 @@ from pathlib import Path
 import typer
 
 from dissim_cli.cli.main import app
-from dissim_cli.measures.catalogue import MEASURES, describe_measure
-from dissim_cli.measures.coefficients import TERMS, glossary
+from dissim_cli.measuring.catalogue import MEASURES, describe_measure
+from dissim_cli.measuring.coefficients import TERMS, glossary
 from dissim_cli.schema.json_schema import json_schema
 
 ROOT = Path(__file__).parent.parent

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.analysis.space import MOST_WHOLE_ROWS, Space, sample_rows
+from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
 from dissim_cli.arrays import Floats
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.text import plural
@@ -48,7 +48,7 @@ class Embedding:
         }
 
 
-def embed(space: Space, dimensions: int, seed: int, notes: Notes) -> Embedding:
+def embed(space: FiniteDistances, dimensions: int, seed: int, notes: Notes) -> Embedding:
     from scipy.linalg import eigvalsh
 
     if dimensions >= min(space.rows, LANDMARKS):

@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from dataclasses import field as default
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from dissim_cli.arrays import Mask
+from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.features import Feature
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.options import NonNegative, Options, Texts
@@ -88,6 +90,8 @@ class Field:
 
     name: str
     attribute: Attribute[Any, Any]
+    table: Table
+    positions: list[int]
     columns: list[Column]
     markers: tuple[str, ...] | None
     """What the schema declares to be missing, or None if it is silent."""
@@ -96,14 +100,13 @@ class Field:
     """Takes a column's name and a remark on it. Columns with the same remark share one note."""
     new_labels: dict[str, int]
     """The codes given so far to labels that the reference lacks, in this table or another."""
+    expected: ParseConventions = default(default_factory=ParseConventions)
+    marks_read: set[str] = default(default_factory=set)
+    date_orders: dict[str, str] = default(default_factory=dict)
 
     @property
     def column(self) -> Column:
         return self.columns[0]
-
-    @property
-    def table(self) -> Table:
-        return self.column.table
 
     @property
     def markers_in_force(self) -> tuple[str, ...]:
@@ -121,7 +124,7 @@ class Field:
             else yaml_entry(self.name, self.attribute.declaration(**fix))
             for fix in fixes
         ]
-        return refusal(message, *lines, where=self.table.where(row, self.column.header))
+        return refusal(message, *lines, where=self.table.source.where(row, self.column.header))
 
     def refuse_cells(self, bad: Mask, complaint: str, *fixes: Fix) -> InputError:
         """Name the first bad cell, and count the rest."""

@@ -132,7 +132,7 @@ def _read_in_one_order(field: Field, texts: list[str], codes: Ints, unread: Ints
         complaint = "has its day and month in another order than other cells"
         fix = "write all of the column's dates in one format"
         raise _refuse(field, codes, unread[min(misfits.values(), key=np.sum)], complaint, fix)
-    expected = field.table.expected
+    expected = field.expected
     if expected.settles_doubt and expected.date_orders.get(field.name) in orders:
         orders = [expected.date_orders[field.name]]
     values = candidates[orders[0]][0]
@@ -148,7 +148,7 @@ def _read_in_one_order(field: Field, texts: list[str], codes: Ints, unread: Ints
             field, codes, unread[values == values.max()], complaint, "write years in full"
         )
     if len(orders) == 1:
-        field.table.date_orders[field.name] = orders[0]
+        field.date_orders[field.name] = orders[0]
     return values
 
 

@@ -60,7 +60,8 @@ def _from_text(field: Field) -> Floats:
     if texts.null_count:
         filled &= arrow.to_mask(texts.is_valid())
     values = np.full(len(texts), np.nan)
-    if (typed := field.column.typed_numbers()) is not None:
+    if field.table.fractions and field.positions:
+        (typed,) = field.table.fractions.columns(field.positions)
         is_typed = ~arrow.is_blank(typed)
         values[is_typed] = _cast(typed.filter(arrow.from_numpy(is_typed)))
         filled &= ~is_typed
@@ -87,7 +88,7 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
         mark = "," if arrow.matches(texts, ".*,.*").any() else "."
         return _in_doubt(field, texts, filled, mark)
     if len(readings) == 1:
-        field.table.marks_read.update(mark for mark in marks if fits[mark].all())
+        field.marks_read.update(mark for mark in marks if fits[mark].all())
     if readings:
         return readings[0]
 
@@ -106,9 +107,9 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
 def _dots_may_group(field: Field, texts: Any) -> bool:
     """1.234 is an ordinary number, unless the file shows signs of writing decimals with commas."""
     table = field.table
-    if table.lines is None:
+    if not table.source.is_text:
         return False
-    if not (table.delimiter == ";" or "," in {*table.decimal_marks, table.expected.decimal}):
+    if not (table.source.delimiter == ";" or "," in {*table.decimal_marks, field.expected.decimal}):
         return False
     return bool(
         table.decimal_marks != {"."}
@@ -119,7 +120,7 @@ def _dots_may_group(field: Field, texts: Any) -> bool:
 
 
 def _in_doubt(field: Field, texts: Any, filled: Mask, mark: str) -> Floats:
-    if (expected := field.table.expected).settles_doubt and expected.decimal:
+    if (expected := field.expected).settles_doubt and expected.decimal:
         return _convert(texts, expected.decimal)
     marked = filled.copy()
     marked[filled] = arrow.matches(texts, f".*[{mark}].*")

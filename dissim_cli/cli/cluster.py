@@ -39,7 +39,7 @@ def cluster(
     with session(quiet, debug) as run:
         require_extra("analysis", "`dissim cluster`")
         from dissim_cli.analysis.clustering.clusters import find_clusters, inputs_for
-        from dissim_cli.analysis.space import Space
+        from dissim_cli.analysis.distances import FiniteDistances
         from dissim_cli.jobs.job import Inputs, prepare
         from dissim_cli.output.records import SummarisedTable
 
@@ -48,7 +48,7 @@ def cluster(
         with Staging(inputs.sources) as staging:
             table = SummarisedTable(staging, output, format_name, raw_labels)
             job = prepare(inputs_for(method.value, inputs, run.notes), run.notes)
-            space = Space.of(job, engine, undefined)
+            space = FiniteDistances.of(job, engine, undefined)
             clusters = find_clusters(job, space, method.value, k, seed)
             summary = table.write_with(clusters.table(), clusters.summary(), run.notes)
         if not quiet and not is_stream(output):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from dissim_cli.cli import options as shared
 from dissim_cli.cli.options import comparing, writing
-from dissim_cli.cli.session import is_terminal, session
-from dissim_cli.cli.terminal import ACCENT, Sheet, bars, line, wrote
+from dissim_cli.cli.session import session
+from dissim_cli.cli.terminal import ACCENT, Sheet, bars, is_terminal, line, wrote
 from dissim_cli.output.formats import MATRIX_FORMATS
 from dissim_cli.output.staging import is_stream
 from dissim_cli.text import figure, plural, size
@@ -89,18 +89,18 @@ def compute(
 
 def _show(computed: "Computed", outputs: "Outputs") -> None:
     job, summary = computed.job, computed.summary
-    rows, columns = job.comparison.shape
+    rows, columns = job.matrix.shape
     noun = job.inputs.between.removesuffix("s")
-    extent = plural(rows, noun) + ("" if job.comparison.same else f" against {columns:,}")
-    title = f"{job.method.name} {job.method.value_name}{' (root)' * job.method.sqrt}"
-    line((title, "bold"), f": {extent}, {plural(job.comparison.pair_count, 'pair')}")
+    extent = plural(rows, noun) + ("" if job.matrix.same else f" against {columns:,}")
+    title = f"{job.config.name} {job.config.value_name}{' (root)' * job.config.sqrt}"
+    line((title, "bold"), f": {extent}, {plural(job.matrix.pair_count, 'pair')}")
     if is_terminal(sys.stdout):
         if rows <= _READABLE_ROWS and columns <= _READABLE_COLUMNS:
             _show_matrix(computed, outputs)
         elif summary and summary["pairs"]["histogram"]:
             _show_histogram(summary["pairs"]["histogram"])
     if summary and summary["pairs"]["quantiles"]:
-        _show_statistics(summary, job.method.value_name)
+        _show_statistics(summary, job.config.value_name)
     if outputs.matrix:
         weight = f", {size(outputs.matrix.stat().st_size)}" if outputs.matrix.is_file() else ""
         wrote(outputs.matrix, detail=f"{computed.layout}{weight}")
@@ -108,11 +108,9 @@ def _show(computed: "Computed", outputs: "Outputs") -> None:
 
 
 def _show_matrix(computed: "Computed", outputs: "Outputs") -> None:
-    import numpy as np
+    from dissim_cli.engine.undefined import with_policy
 
-    values = computed.job.comparison.to_array()
-    if not isinstance(outputs.undefined, str):
-        values[np.isnan(values)] = outputs.undefined
+    values = with_policy(computed.job.matrix, outputs.undefined).to_array()
     row_ids, column_ids = (ids.to_list() for ids in computed.job.ids)
     rows = [[name, *map(figure, row)] for name, row in zip(row_ids, values.tolist(), strict=True)]
     line()

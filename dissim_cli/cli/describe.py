@@ -26,7 +26,7 @@ def describe(
 
 
 def _show(description: dict[str, Any]) -> None:
-    from dissim_cli.attributes.wording import in_words, shape_of
+    from dissim_cli.attributes.profile_text import in_words, shape_of
 
     source, columns = description["input"], description["columns"]
     line(

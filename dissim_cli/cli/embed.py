@@ -35,8 +35,8 @@ def embed(
     with session(quiet, debug) as run:
         require_extra("analysis", "`dissim embed`")
         from dissim_cli.analysis import embedding as scaling
+        from dissim_cli.analysis.distances import FiniteDistances
         from dissim_cli.analysis.plots import Picture, draw_map
-        from dissim_cli.analysis.space import Space
         from dissim_cli.jobs.job import Inputs, prepare
         from dissim_cli.output.records import SummarisedTable
 
@@ -49,13 +49,13 @@ def embed(
             picture = Picture(staging, plot) if plot else None
             job = prepare(inputs, run.notes)
             groups = (color, *job.data.column(color, "--color").distinct()) if color else None
-            space = Space.of(job, engine, undefined)
+            space = FiniteDistances.of(job, engine, undefined)
             embedding = scaling.embed(space, dimensions, seed, run.notes)
             columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
             summary: dict[str, Any] = job.provenance() | {"seed": seed} | embedding.summary()
             table.write_with({"id": job.data.ids.texts, **columns}, summary, run.notes)
             if picture:
-                title = f"{summary['input']['file']}, by {job.method.name}"
+                title = f"{summary['input']['file']}, by {job.config.name}"
                 draw_map(picture, embedding, job.data.ids, title, groups)
         if not quiet and not is_stream(output):
             _show(summary)

@@ -34,7 +34,7 @@ def explain(
         if json:
             print_json(explanation | {"notes": list(run.notes)})
         else:
-            _show(explanation, prepared.method.value_name)
+            _show(explanation, prepared.config.value_name)
 
 
 def _show(explanation: dict[str, Any], value_name: str) -> None:

@@ -26,7 +26,7 @@ def measures(
 ) -> None:
     """List the measures, or show one's formula, range and types."""
     with session(debug=debug):
-        from dissim_cli.measures.catalogue import MEASURES, describe_measure, find_measure
+        from dissim_cli.measuring.catalogue import MEASURES, describe_measure, find_measure
 
         if name is not None:
             (print_json if json else _show_one)(describe_measure(find_measure(name)))
@@ -40,7 +40,7 @@ def _show_all(entries: Any) -> None:
 
 
 def _show_one(entry: Any) -> None:
-    from dissim_cli.measures.coefficients import glossary
+    from dissim_cli.measuring.coefficients import glossary
 
     options = (
         f"{name} (default {figure(value or 'from the data')})"

@@ -61,4 +61,4 @@ def neighbors(
         found = write_neighbors(inputs, query, output, engine, run.notes, format_name, raw_labels)
         if not quiet and not is_stream(output):
             extent = f"{plural(found.lines, 'neighbour')} of {plural(found.job.data.rows, 'row')}"
-            wrote(output, detail=f"{extent}, by {found.job.method.name}")
+            wrote(output, detail=f"{extent}, by {found.job.config.name}")

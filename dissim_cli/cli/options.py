@@ -11,7 +11,7 @@ _COMPARING, _WRITING, _RUNNING = "What is compared", "What is written", "How it 
 
 
 def measure_names(incomplete: str) -> list[str]:
-    from dissim_cli.measures.catalogue import BY_NAME
+    from dissim_cli.measuring.catalogue import BY_NAME
 
     return [name for name in BY_NAME if name.startswith(incomplete)]
 

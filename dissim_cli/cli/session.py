@@ -8,12 +8,14 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 import typer
 
+from dissim_cli.cli.terminal import is_terminal, progress_bar
 from dissim_cli.errors import DissimError, MachineError, Notes, Problem
 from dissim_cli.text import printable
+from dissim_cli.wording import in_shell
 
 if TYPE_CHECKING:
     from dissim_cli.engine.passes import Engine
@@ -21,10 +23,6 @@ if TYPE_CHECKING:
 _MOST_PROBLEMS = 100
 _PATIENCE_SECONDS = 0.5  # shorter work shows no progress bar
 _COLOURS = {"note": "yellow", "error": "red"}
-
-
-def is_terminal(stream: TextIO | None) -> bool:
-    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def say(kind: str, text: str) -> None:
@@ -36,7 +34,7 @@ def say(kind: str, text: str) -> None:
 class Session:
     def __init__(self, quiet: bool, resources: ExitStack) -> None:
         self.quiet = quiet
-        self.notes = Notes(None if quiet else lambda line: say("note", line))
+        self.notes = Notes(None if quiet else lambda line: say("note", line), in_shell)
         self._resources = resources
 
     def engine(self, threads: int | None, scheduler: str | None = None) -> "Engine":
@@ -49,7 +47,7 @@ class Session:
         progress = _progress if is_terminal(sys.stderr) and not self.quiet else no_progress
         if scheduler is None:
             return Engine(Threads(threads), progress)
-        from dissim_cli.engine.cluster import connect
+        from dissim_cli.engine.dask_executor import connect
 
         return Engine(self._resources.enter_context(connect(scheduler)), progress)
 
@@ -79,9 +77,9 @@ def session(quiet: bool = False, debug: bool = False) -> Iterator[Session]:
         if debug:
             traceback.print_exc()
         known = _as_known(error)
-        for problem in known.problems[:_MOST_PROBLEMS]:
-            say("error", str(problem))
-        if (more := len(known.problems) - _MOST_PROBLEMS) > 0:
+        for problem in known.unworded[:_MOST_PROBLEMS]:
+            say("error", str(problem.worded(in_shell)))
+        if (more := len(known.unworded) - _MOST_PROBLEMS) > 0:
             say("error", f"and {more:,} more.")
         try:
             sys.stdout.flush()
@@ -131,8 +129,6 @@ def _progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         done += amount
         elapsed = time.monotonic() - started
         if bar is None and elapsed > _PATIENCE_SECONDS and done < 0.8 * total:
-            from dissim_cli.cli.terminal import progress_bar
-
             bar = progress_bar(label, total)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=done)

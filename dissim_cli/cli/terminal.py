@@ -1,13 +1,13 @@
 """Tables, bars and colours for a terminal, and the same content as plain lines for a pipe."""
 
 import math
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
-from dissim_cli.cli.session import is_terminal
 from dissim_cli.text import printable
 
 if TYPE_CHECKING:
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 ACCENT = "cyan"
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def console(stderr: bool = False) -> "Console":

@@ -89,7 +89,7 @@ class Value:
             return reduce(Value.__mul__, [self] * int(exponent))
         return _exp(exponent * log(self))
 
-    # Every comparison with NaN is false, so NaN, which stands for a gap, drops out of sums.
+    # Every matrix with NaN is false, so NaN, which stands for a gap, drops out of sums.
     def __lt__(self, other: Operand) -> Value:
         return self._compare("<", other)
 

@@ -19,14 +19,14 @@ from dissim_cli.arrays import Floats, Ints, Words
 
 # A kernel's annotations are its one signature. Arrays are C-contiguous.
 Vector = Annotated[Floats, types.Array(types.float64, 1, "C", readonly=True)]
-Grid = Annotated[Floats, types.Array(types.float64, 2, "C", readonly=True)]
+Matrix2D = Annotated[Floats, types.Array(types.float64, 2, "C", readonly=True)]
 Panels = Annotated[Floats, types.Array(types.float64, 3, "C", readonly=True)]
 WordPanels = Annotated[Words, types.Array(types.uint64, 3, "C", readonly=True)]
 Indices = Annotated[Ints, types.Array(types.int64, 1, "C", readonly=True)]
 OutVector = Annotated[Floats, types.Array(types.float64, 1, "C")]
-OutGrid = Annotated[Floats, types.Array(types.float64, 2, "C")]
+OutMatrix2D = Annotated[Floats, types.Array(types.float64, 2, "C")]
 OutIndices = Annotated[Ints, types.Array(types.int64, 1, "C")]
-OutIndexGrid = Annotated[Ints, types.Array(types.int64, 2, "C")]
+OutIndexMatrix2D = Annotated[Ints, types.Array(types.int64, 2, "C")]
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 
 OPEN: Any = None

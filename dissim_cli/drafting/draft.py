@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.attributes.tallies import blanks_may_be_zeros
-from dissim_cli.drafting.guesses import Guess, guess_column, ignored, names_an_id
+from dissim_cli.drafting.guesses import Guess, TableColumn, guess_column, ignored, names_an_id
 from dissim_cli.schema.document import Document
 from dissim_cli.schema.validation import validate
-from dissim_cli.tables.column import Column
 from dissim_cli.tables.header import looks_numeric
 from dissim_cli.tables.opening import TableSource, open_table
-from dissim_cli.tables.request import CsvOptions, Request
+from dissim_cli.tables.read_options import CsvOptions, ReadOptions
 from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, printable, to_yaml, yaml_entry
 
@@ -35,19 +34,19 @@ def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
     """`given` holds any `csv` options that the user has settled."""
     csv, csv_doubts = dict(given), []
     options = validate(CsvOptions, csv, Document("the options", csv), (), "the command")
-    table = open_table(source, Request(options=options))
-    if table.doubtful_footer:
-        csv["footer_rows"] = table.doubtful_footer
+    table = open_table(source, ReadOptions(csv=options))
+    if table.source.doubtful_footer:
+        csv["footer_rows"] = table.source.doubtful_footer
         csv_doubts.append("the table seems to end in a total or a footnote; if that is data: 0")
-        table = open_table(source, Request(options=CsvOptions(**csv)))
-    if "header" not in csv and table.header_line and _header_is_data(table):
+        table = open_table(source, ReadOptions(csv=CsvOptions(**csv)))
+    if "header" not in csv and table.source.header_line and _header_is_data(table):
         csv["header"] = False
         csv_doubts.append("the first row looks like data, so rename the columns below at will")
-        table = open_table(source, Request(options=CsvOptions(**csv)))
-    if table.sheet is not None:
-        csv["sheet"] = table.sheet
+        table = open_table(source, ReadOptions(csv=CsvOptions(**csv)))
+    if table.source.sheet is not None:
+        csv["sheet"] = table.source.sheet
     named = [at for at, header in enumerate(table.headers) if header]
-    columns = dict(zip(named, table.columns(named), strict=True))
+    columns = {at: TableColumn(table, at) for at in named}
     if mark := _doubtful_decimal(table, list(columns.values())):
         csv["decimal"] = mark
         csv_doubts.append(f"1{mark}234 read as a decimal; if it is a thousand, name the other mark")
@@ -71,16 +70,22 @@ def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
     guesses |= _as_counts(
         [c for c in columns.values() if c.header != identifier], csv.get("decimal")
     )
-    if table.blank_lines and any(guess.options.get("absent") == "" for guess in guesses.values()):
+    if table.source.blank_lines and any(
+        guess.options.get("absent") == "" for guess in guesses.values()
+    ):
         csv["blank_rows"] = "skip"
         csv_doubts.append("if a blank row is one with nothing ticked: keep")
 
     is_doubtful = identifier and not names_an_id(identifier) and table.row_names is None
     id_doubts = ["its values all differ; to compare it, move it under columns"] * bool(is_doubtful)
     lines = [
-        f"# Drafted by `dissim init` from {printable(Path(table.name).name)}.",
+        f"# Drafted by `dissim init` from {printable(Path(table.source.name).name)}.",
         "# A comment marks each doubtful guess. `dissim describe` checks your edits.",
-        *(f"# The reader {remark}." for remark in table.remarks if remark.startswith("skipped")),
+        *(
+            f"# The reader {remark}."
+            for remark in table.source.remarks
+            if remark.startswith("skipped")
+        ),
         "version: 1",
         *([_line("csv", csv, csv_doubts, "")] if csv else []),
         *([] if identifier is None else [_line("id", identifier, id_doubts, "")]),
@@ -120,13 +125,14 @@ def _header_is_data(table: Table) -> bool:
     return len(places) < len(numbers) or not (are_years or rises)
 
 
-def _doubtful_decimal(table: Table, columns: list[Column]) -> str | None:
+def _doubtful_decimal(table: Table, columns: list[TableColumn]) -> str | None:
     """The likelier decimal mark, if some column cannot be read without being told."""
-    if table.lines is None:
+    if not table.source.is_text:
         return None
     likelier = (
         ","
-        if table.decimal_marks == {","} or (table.delimiter == ";" and not table.decimal_marks)
+        if table.decimal_marks == {","}
+        or (table.source.delimiter == ";" and not table.decimal_marks)
         else "."
     )
     for column in columns:
@@ -136,7 +142,7 @@ def _doubtful_decimal(table: Table, columns: list[Column]) -> str | None:
     return None
 
 
-def _as_counts(columns: list[Column], decimal: str | None) -> dict[str, Guess]:
+def _as_counts(columns: list[TableColumn], decimal: str | None) -> dict[str, Guess]:
     """New guesses if the whole table is counts with its zeros left blank. Ticks are not counts."""
     values = []
     for column in columns:
@@ -165,7 +171,7 @@ def _choose_id(table: Table, guesses: dict[str, Guess]) -> str | None:
 
 
 def _with_place(
-    guesses: dict[str, Guess], columns: list[Column], decimal: str | None
+    guesses: dict[str, Guess], columns: list[TableColumn], decimal: str | None
 ) -> dict[str, Guess]:
     """Latitude and longitude become one attribute."""
     found = {}

@@ -18,6 +18,7 @@ from dissim_cli.drafting.orders import as_cycle, as_scale
 from dissim_cli.errors import InputError
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.header import GAP_WORDS, looks_numeric
+from dissim_cli.tables.table import Table
 from dissim_cli.text import listing, number, plural, quote, to_yaml
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|key|identifier))|.*[a-z](ID|Id)")
@@ -26,6 +27,14 @@ _WITH_UNIT = re.compile(r"[^\w\s]{0,2} ?[\d.,:]+ ?([^\w\s]|[a-zA-Z]{1,3})?")
 _SENTINEL = re.compile(r"-?9{2,}|-1|-[1-9]00+|-888+|-777+")
 _FEW_CODES = 10
 _RARE = 0.2
+
+
+class TableColumn(Column):
+    """A column with its place in its table, which the attributes' parsers need."""
+
+    def __init__(self, table: Table, position: int) -> None:
+        super().__init__(table.source, table.headers[position], *table.cells.columns([position]))
+        self.table, self.position = table, position
 
 
 @dataclass
@@ -38,10 +47,20 @@ class Guess:
     def entry(self) -> Any:
         return {"type": self.type, **self.options} if self.options else self.type
 
-    def parse(self, column: Column, decimal: str | None) -> Any:
+    def parse(self, column: TableColumn, decimal: str | None) -> Any:
         """The column's cells under this guess, or None if they do not bear it out."""
         attribute = attribute_types()[self.type].model_validate(self.options)
-        source = Field("", attribute, [column], attribute.missing, decimal, lambda *_: None, {})
+        source = Field(
+            "",
+            attribute,
+            column.table,
+            [column.position],
+            [column],
+            attribute.missing,
+            decimal,
+            lambda *_: None,
+            {},
+        )
         try:
             cells = attribute.parse(source)
             attribute.fit(cells, source, Scaling("range", gower=True))
@@ -58,7 +77,7 @@ def names_an_id(header: str) -> bool:
     return _ID_NAME.fullmatch(header) is not None
 
 
-def guess_column(column: Column, decimal: str | None) -> Guess:
+def guess_column(column: TableColumn, decimal: str | None) -> Guess:
     if column.kind == "other":
         return ignored(f"dissim does not compare {column.type_name[:60]}")
     try:
@@ -70,7 +89,7 @@ def guess_column(column: Column, decimal: str | None) -> Guess:
     return ignored(f"nearly {guess.type}; declare that, and `dissim describe` names the odd cells")
 
 
-def _first_guess(column: Column, decimal: str | None) -> Guess:
+def _first_guess(column: TableColumn, decimal: str | None) -> Guess:
     if column.kind == "list":
         return Guess("set", {"match": "exact"}, ["multiset would count repeated items"])
     if column.kind == "instant":
@@ -98,7 +117,7 @@ def _first_guess(column: Column, decimal: str | None) -> Guess:
     return _of_dates(column, counts) or _of_labels(column, counts)
 
 
-def _of_numbers(column: Column, cells: Floats, guess: Guess) -> Guess:
+def _of_numbers(column: TableColumn, cells: Floats, guess: Guess) -> Guess:
     values = np.sort(filled(cells))
     if not len(values):
         return ignored("empty")
@@ -138,18 +157,20 @@ def _of_numbers(column: Column, cells: Floats, guess: Guess) -> Guess:
     return _minding_sentinels(column, guess, values, distinct)
 
 
-def _markers_in(column: Column) -> list[str]:
+def _markers_in(column: TableColumn) -> list[str]:
     return sorted(set(BUILT_IN_MARKERS).intersection(column.distinct()[0]))
 
 
-def _with_gaps(column: Column, labels: Guess, numbers: Guess) -> Guess:
+def _with_gaps(column: TableColumn, labels: Guess, numbers: Guess) -> Guess:
     """What was missing among numbers stays so among labels."""
     if missing := numbers.options.get("missing") or _markers_in(column):
         labels.options["missing"] = missing
     return labels
 
 
-def _minding_sentinels(column: Column, guess: Guess, values: Floats, distinct: Floats) -> Guess:
+def _minding_sentinels(
+    column: TableColumn, guess: Guess, values: Floats, distinct: Floats
+) -> Guess:
     for end, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
         if len(rest) < 2 or not _SENTINEL.fullmatch(text := number(end)):
             continue
@@ -165,7 +186,7 @@ def _minding_sentinels(column: Column, guess: Guess, values: Floats, distinct: F
     return guess
 
 
-def _of_dates(column: Column, counts: Counter[str]) -> Guess | None:
+def _of_dates(column: TableColumn, counts: Counter[str]) -> Guess | None:
     gaps = [label for label in counts if label.casefold() in GAP_WORDS]
     dates = [label for label in counts if label not in gaps]
     if not dates or not all(re.search(r"\d.*\d.*\d", label) for label in dates[:50]):
@@ -184,7 +205,7 @@ def _of_dates(column: Column, counts: Counter[str]) -> Guess | None:
     return Guess("datetime", {"format": formats[0]} | options, [doubt])
 
 
-def _of_labels(column: Column, counts: Counter[str]) -> Guess:
+def _of_labels(column: TableColumn, counts: Counter[str]) -> Guess:
     options: dict[str, Any] = {}
     doubts = []
     markers = [label for label in counts if label in BUILT_IN_MARKERS]
@@ -217,7 +238,7 @@ def _of_labels(column: Column, counts: Counter[str]) -> Guess:
     return guess
 
 
-def _by_labels(column: Column, counts: Counter[str]) -> Guess:
+def _by_labels(column: TableColumn, counts: Counter[str]) -> Guess:
     labels, cells = list(counts), counts.total()
     if not labels:
         return ignored("empty")
@@ -258,7 +279,7 @@ def _by_labels(column: Column, counts: Counter[str]) -> Guess:
     return Guess("nominal", could_be_id=unique and len(labels) > 2)
 
 
-def _of_two(column: Column, counts: Counter[str]) -> Guess:
+def _of_two(column: TableColumn, counts: Counter[str]) -> Guess:
     """For a column of binary words."""
     counts = +counts
     yes = (binary_words(counts) or ("", ""))[0]

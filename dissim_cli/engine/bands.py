@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats
-from dissim_cli.compiled.kernel import Grid, Kernel, OutVector
-from dissim_cli.engine.grid import Region, bands, blocks
-from dissim_cli.engine.passes import Consumer, Engine, Tile
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutVector
+from dissim_cli.engine.passes import Consumer, Engine
+from dissim_cli.engine.regions import Region, bands, blocks
+from dissim_cli.measuring.tile_source import Tile, TileSource
 
 _MIRROR_FROM_COLUMNS = 48  # below this, computing a pair again is faster than transposing it
 
@@ -23,7 +23,7 @@ def condensed_start(row: int, rows: int) -> int:
 
 @Kernel
 def _condense(
-    tile: Grid,
+    tile: Matrix2D,
     top: int,
     start: int,
     height: int,
@@ -91,24 +91,20 @@ class _InPlace:
         pass
 
 
-def matrix_bytes(comparison: Comparison, condensed: bool) -> int:
-    return 8 * (comparison.pair_count if condensed else math.prod(comparison.shape))
+def matrix_bytes(matrix: TileSource, condensed: bool) -> int:
+    return 8 * (matrix.pair_count if condensed else math.prod(matrix.shape))
 
 
 def in_memory(
-    comparison: Comparison,
+    matrix: TileSource,
     engine: Engine,
     condensed: bool = False,
     before: tuple[Consumer, ...] = (),
 ) -> Array:
     """The whole matrix, which the engine's threads write straight into."""
-    out = np.empty(comparison.pair_count if condensed else comparison.shape)
-    mirrors = (
-        not condensed and comparison.mirrored and comparison.column_count >= _MIRROR_FROM_COLUMNS
-    )
+    out = np.empty(matrix.pair_count if condensed else matrix.shape)
+    mirrors = not condensed and matrix.mirrored and matrix.column_count >= _MIRROR_FROM_COLUMNS
     cut = bands if condensed else blocks
-    grid = cut(comparison, condensed or mirrors, engine.executor.task_pairs)
-    engine.run(
-        comparison, grid, [*before, _InPlace(Filler(out, comparison.shape[0], mirrors=mirrors))]
-    )
+    grid = cut(matrix, condensed or mirrors, engine.executor.task_pairs)
+    engine.run(matrix, grid, [*before, _InPlace(Filler(out, matrix.shape[0], mirrors=mirrors))])
     return out

@@ -8,10 +8,10 @@ import numpy as np
 
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.features import Feature, complete_rows, group_numbers
-from dissim_cli.engine.grid import Region
 from dissim_cli.engine.nearest import Found, Nearest, Search, join
 from dissim_cli.engine.passes import Engine
-from dissim_cli.measures.comparison import COLUMN_STEP, TILE_ROWS, Comparison
+from dissim_cli.engine.regions import Region
+from dissim_cli.measuring.tile_source import COLUMN_STEP, TILE_ROWS, TileSource
 
 _HEIGHT = 2 * TILE_ROWS
 
@@ -47,7 +47,7 @@ class Grouped:
             [np.where(rows, found, -1) for rows, found in zip(complete, groups, strict=True)]
         )
 
-    def search(self, comparison: Comparison, search: Search, engine: Engine) -> Found:
+    def search(self, matrix: TileSource, search: Search, engine: Engine) -> Found:
         orders = [
             np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
             for groups in self.groups
@@ -58,7 +58,7 @@ class Grouped:
         mine, theirs = self.groups[0][rows], self.groups[-1][columns]
         spans = np.array([theirs.searchsorted(mine, "left"), theirs.searchsorted(mine, "right")])
         coverage = search.coverage.among(*orders) if search.coverage else None
-        search, ordered = replace(search, spans=spans, coverage=coverage), comparison.among(*orders)
+        search, ordered = replace(search, spans=spans, coverage=coverage), matrix.among(*orders)
         batches: list[Found] = []
         engine.run(ordered, _Runs(spans), [Nearest(ordered, search, batches.append)], "searching")
         found = join(batches)

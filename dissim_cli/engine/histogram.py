@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.kernel import Grid, Kernel, OutIndices
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutIndices
 from dissim_cli.engine.pairs import Pairs
-from dissim_cli.engine.passes import Tile
+from dissim_cli.measuring.tile_source import Tile
 
 BINS = 2**14  # half a bin is then under 1e-4 of the range
 
@@ -74,7 +74,7 @@ class Histogram:
 
 @Kernel
 def _count(
-    tile: Grid, height: int, width: int, diagonal: int, skips_diagonal: bool, upper: bool,
+    tile: Matrix2D, height: int, width: int, diagonal: int, skips_diagonal: bool, upper: bool,
     low: float, high: float, per_width: float, ring: OutIndices,
 ) -> None:  # fmt: skip
     for i in range(height):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.kernel import Grid, Kernel, OutGrid, OutIndexGrid
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutIndexMatrix2D, OutMatrix2D
 from dissim_cli.compiled.patches import WIDTH, any_below, strip
-from dissim_cli.engine.grid import Region, bands
-from dissim_cli.engine.passes import Engine, Tile
-from dissim_cli.measures.comparison import TILE_ROWS, Comparison
+from dissim_cli.engine.passes import Engine
+from dissim_cli.engine.regions import Region, bands
+from dissim_cli.measuring.tile_source import TILE_ROWS, Tile, TileSource
 
 SLACK = 1e-12  # a threshold includes its bound, though 0.1 + 0.2 exceeds 0.3
 _NOBODY = 2**62
@@ -41,12 +41,12 @@ class Search:
     within: float | None = None
     spans: Ints | None = None
     """For each row, the first column to search and the one after the last."""
-    coverage: Comparison | None = None
+    coverage: TileSource | None = None
     least_coverage: float = 0.0
 
-    def task_pairs(self, comparison: Comparison, engine: Engine) -> int:
+    def task_pairs(self, matrix: TileSource, engine: Engine) -> int:
         """Fewer where every pair might be kept, and enough for a full tile where few are."""
-        columns = comparison.shape[1]
+        columns = matrix.shape[1]
         if self.k is None or self.k * TILE_ROWS > 2**20:
             return 2**20
         return min(max(engine.executor.task_pairs, TILE_ROWS * columns), 2**20 * columns // self.k)
@@ -91,7 +91,7 @@ class _Part:
                 columns = np.arange(tile.columns.start, tile.columns.stop)
                 values[(columns < firsts) | (columns >= stops)] = np.nan
         if search.coverage is not None:
-            covered = search.coverage.tile(tile.rows, tile.columns, "coverage")[0]
+            covered = search.coverage.tile(tile.rows, tile.columns, "coverage").padded
             enough = covered[: len(tile.rows), : len(tile.columns)] >= -inclusive(
                 -search.least_coverage
             )
@@ -113,8 +113,8 @@ class _Part:
 
 @Kernel
 def _keep_best(
-    tile: Grid, height: int, width: int, diagonal: int, start: int,
-    values: OutGrid, columns: OutIndexGrid,
+    tile: Matrix2D, height: int, width: int, diagonal: int, start: int,
+    values: OutMatrix2D, columns: OutIndexMatrix2D,
 ) -> None:  # fmt: skip
     k = values.shape[1]
     for i in range(height):
@@ -152,23 +152,21 @@ def _keep_best(
 class Nearest:
     """A consumer. It needs whole rows, and passes on each band's neighbours as they are found."""
 
-    def __init__(
-        self, comparison: Comparison, search: Search, take: Callable[[Found], None]
-    ) -> None:
-        self.start = partial(_Part, search, comparison.same, comparison.method.sign)
+    def __init__(self, matrix: TileSource, search: Search, take: Callable[[Found], None]) -> None:
+        self.start = partial(_Part, search, matrix.same, matrix.sign)
         self.collect = take
 
 
 def search_rows(
-    comparison: Comparison, search: Search, engine: Engine, take: Callable[[Found], None]
+    matrix: TileSource, search: Search, engine: Engine, take: Callable[[Found], None]
 ) -> None:
-    grid = bands(comparison, upper=False, pairs=search.task_pairs(comparison, engine))
-    engine.run(comparison, grid, [Nearest(comparison, search, take)], "searching")
+    grid = bands(matrix, upper=False, pairs=search.task_pairs(matrix, engine))
+    engine.run(matrix, grid, [Nearest(matrix, search, take)], "searching")
 
 
-def search_all(comparison: Comparison, search: Search, engine: Engine) -> Found:
+def search_all(matrix: TileSource, search: Search, engine: Engine) -> Found:
     batches: list[Found] = []
-    search_rows(comparison, search, engine, batches.append)
+    search_rows(matrix, search, engine, batches.append)
     return join(batches)
 
 

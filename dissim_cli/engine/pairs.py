@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dissim_cli.arrays import Ints, Mask
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.tile_source import TileSource
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,8 @@ class Pairs:
     """Whether only the cells right of the diagonal count, those left of it being their mirror."""
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "Pairs":
-        return cls(comparison.same, comparison.mirrored)
+    def of(cls, matrix: TileSource) -> "Pairs":
+        return cls(matrix.same, matrix.mirrored)
 
     def mask(self, rows: range, columns: range) -> Mask:
         down, across = (

@@ -8,25 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from dissim_cli.arrays import Floats
-from dissim_cli.engine.grid import Region
 from dissim_cli.engine.machine import usable_cores
+from dissim_cli.engine.regions import Region
 from dissim_cli.errors import refusal
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.tile_source import Tile, TileSource
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Tile:
-    rows: range
-    columns: range
-    padded: Floats
-    may_be_undefined: bool
-
-    @property
-    def values(self) -> Floats:
-        return self.padded[: len(self.rows), : len(self.columns)]
 
 
 class Part(Protocol):
@@ -50,13 +37,13 @@ class Consumer(Protocol):
 class Task:
     """All that a worker needs for any region."""
 
-    comparison: Comparison
+    matrix: TileSource
     starts: Sequence[Callable[[Region], Part]]
 
     def __call__(self, region: Region) -> list[Any]:
         parts = [start(region) for start in self.starts]
         for rows, columns in region.tiles():
-            tile = Tile(rows, columns, *self.comparison.tile(rows, columns))
+            tile = self.matrix.tile(rows, columns)
             for part in parts:
                 part.add(tile)
         return [part.finish() for part in parts]
@@ -133,12 +120,12 @@ class Engine:
 
     def run(
         self,
-        comparison: Comparison,
+        matrix: TileSource,
         regions: Regions,
         consumers: Sequence[Consumer],
         label: str = "comparing",
     ) -> None:
-        task = Task(comparison, [consumer.start for consumer in consumers])
+        task = Task(matrix, [consumer.start for consumer in consumers])
         with (
             self.progress(label, regions.pairs) as advance,
             closing(self.executor.map(task, regions)) as finished,

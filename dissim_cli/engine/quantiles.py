@@ -9,21 +9,19 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.statistics import between
-from dissim_cli.engine.grid import Region, blocks
 from dissim_cli.engine.histogram import Histogram, bin_width
 from dissim_cli.engine.pairs import Pairs
-from dissim_cli.engine.passes import Engine, Tile
+from dissim_cli.engine.passes import Engine
+from dissim_cli.engine.regions import Region, blocks
 from dissim_cli.engine.summary import Summary
+from dissim_cli.measuring.tile_source import Tile
 
 SHARES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 _SHOWN_BINS = 41
 
 
-def distribution(summary: Summary, engine: Engine, substitute: float | None) -> dict[str, Any]:
-    """The summary's `min`, `max`, `quantiles`, `quantile_error` and `histogram`.
-
-    `substitute` is what stood in for undefined pairs, should a second pass be needed.
-    """
+def distribution(summary: Summary, engine: Engine) -> dict[str, Any]:
+    """The summary's `min`, `max`, `quantiles`, `quantile_error` and `histogram`."""
     count, histogram = summary.totals.counts["finite"], summary.totals.histogram
     if histogram is None:
         values = np.sort(np.concatenate(summary.totals.kept))
@@ -36,7 +34,7 @@ def distribution(summary: Summary, engine: Engine, substitute: float | None) -> 
         quantiles = _quantiles(count, histogram.value_at)
         shown = _shown(histogram.starts(), np.append(0, np.cumsum(histogram.bins()[1])), low, high)
         if error > 0.01 * abs(quantiles["0.5"]):  # a long tail has made the bins too coarse
-            quantiles, error = _refine(summary, histogram, engine, substitute)
+            quantiles, error = _refine(summary, histogram, engine)
     return {
         "min": low,
         "max": high,
@@ -64,16 +62,14 @@ def _shown(ordered: Floats, before: Ints, low: float, high: float) -> dict[str, 
     return {"edges": edges.tolist(), "counts": np.diff(reached).tolist()}
 
 
-def _refine(
-    summary: Summary, coarse: Histogram, engine: Engine, substitute: float | None
-) -> tuple[dict[str, float], float]:
+def _refine(summary: Summary, coarse: Histogram, engine: Engine) -> tuple[dict[str, float], float]:
     """Pass over the pairs again, with a whole histogram for each bin that holds a quantile."""
-    count, comparison = summary.totals.counts["finite"], summary.comparison
+    count, matrix = summary.totals.counts["finite"], summary.matrix
     places = [share * (count - 1) for share in SHARES]
     starts = {coarse.locate(side(place))[0] for place in places for side in (math.floor, math.ceil)}
-    zoom = _Zoom(Pairs.of(comparison), sorted(starts), coarse.width, substitute)
-    grid = blocks(comparison, comparison.mirrored, engine.executor.task_pairs)
-    engine.run(comparison, grid, [zoom], "refining quantiles")
+    zoom = _Zoom(Pairs.of(matrix), sorted(starts), coarse.width)
+    grid = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
+    engine.run(matrix, grid, [zoom], "refining quantiles")
 
     def value_at(rank: int) -> float:
         start, rank_within = coarse.locate(rank)
@@ -88,17 +84,14 @@ class _ZoomPart:
         pairs: Pairs,
         starts: list[float],
         width: float,
-        substitute: float | None,
         region: Region | None = None,
     ) -> None:
-        self._pairs, self._substitute = pairs, substitute
+        self._pairs = pairs
         self.histograms = {
             start: Histogram(start, math.nextafter(start + width, -math.inf)) for start in starts
         }
 
     def add(self, tile: Tile) -> None:
-        if tile.may_be_undefined and self._substitute is not None:
-            np.copyto(tile.values, self._substitute, where=np.isnan(tile.values))
         for histogram in self.histograms.values():
             histogram.add(tile, self._pairs)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dissim_cli.arrays import Floats
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, minimum, where
-from dissim_cli.compiled.kernel import Grid, Kernel, OutGrid
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.patches import (
     WIDTH,
     fold_lanes,
@@ -18,7 +18,7 @@ from dissim_cli.compiled.patches import (
     strip_of,
 )
 from dissim_cli.engine.pairs import Pairs
-from dissim_cli.engine.passes import Tile
+from dissim_cli.measuring.tile_source import Tile
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ def scan(tile: Tile, pairs: Pairs, shift: float, sign: float) -> Scan:
 
 @Kernel
 def _scan(
-    tile: Grid, height: int, width: int, diagonal: int, upper: bool, shift: float, sign: float,
-    rows: OutGrid, columns: OutGrid,
+    tile: Matrix2D, height: int, width: int, diagonal: int, upper: bool, shift: float, sign: float,
+    rows: OutMatrix2D, columns: OutMatrix2D,
 ) -> None:  # fmt: skip
     for i in range(height):
         own = i + diagonal

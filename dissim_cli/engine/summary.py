@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.engine.grid import Region
 from dissim_cli.engine.histogram import Histogram
 from dissim_cli.engine.pairs import Pairs
-from dissim_cli.engine.passes import Tile
+from dissim_cli.engine.regions import Region
 from dissim_cli.engine.scan import scan
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.tile_source import Tile, TileSource
 
 MOST_EXACT_PAIRS = 2_000_000
 """Up to here the values themselves are kept, and quantiles are exact."""
@@ -107,15 +106,15 @@ def _lower(nearest: Floats, start: int, values: Floats) -> None:
 class Summary:
     """A consumer. It needs at least the distinct pairs, each once."""
 
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison = comparison
-        self.sign = comparison.method.sign
-        self.shift = _typical_value(comparison)
+    def __init__(self, matrix: TileSource) -> None:
+        self.matrix = matrix
+        self.sign = matrix.sign
+        self.shift = _typical_value(matrix)
         self.totals = Totals()
-        self.nearest = np.full(comparison.shape[0], math.inf)
+        self.nearest = np.full(matrix.shape[0], math.inf)
         """Sign times each row's nearest finite value."""
-        keeps = comparison.pair_count <= MOST_EXACT_PAIRS
-        self.start = partial(_Part, Pairs.of(comparison), self.shift, self.sign, keeps)
+        keeps = matrix.pair_count <= MOST_EXACT_PAIRS
+        self.start = partial(_Part, Pairs.of(matrix), self.shift, self.sign, keeps)
 
     def collect(self, result: Any) -> None:
         totals, nearest = result
@@ -129,8 +128,8 @@ class Summary:
         return self.shift + gap, math.sqrt(max(square - gap * gap, 0))
 
 
-def _typical_value(comparison: Comparison) -> float:
-    rows, columns = (range(min(count, 32)) for count in comparison.shape)
-    values = comparison.tile(rows, columns)[0][: len(rows), : len(columns)]
-    values = np.sort(values[Pairs.of(comparison).mask(rows, columns) & np.isfinite(values)])
+def _typical_value(matrix: TileSource) -> float:
+    rows, columns = (range(min(count, 32)) for count in matrix.shape)
+    values = matrix.tile(rows, columns).values
+    values = np.sort(values[Pairs.of(matrix).mask(rows, columns) & np.isfinite(values)])
     return float(values[len(values) // 2]) if len(values) else 0.0

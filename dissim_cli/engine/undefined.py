@@ -1,4 +1,4 @@
-"""Counting the pairs that have no value, and giving them one if the user asks."""
+"""The pairs that have no value: what to do about them, and how many there are."""
 
 import contextlib
 from collections.abc import Callable
@@ -7,12 +7,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from dissim_cli.engine.grid import Region
 from dissim_cli.engine.pairs import Pairs
-from dissim_cli.engine.passes import Tile
+from dissim_cli.engine.regions import Region
 from dissim_cli.errors import refusal
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.tile_source import Substituted, Tile, TileSource
 from dissim_cli.text import quote
+from dissim_cli.wording import argument
 
 Policy: TypeAlias = Literal["nan", "error"] | float
 Pair = tuple[int, int]
@@ -23,22 +23,23 @@ def undefined_policy(text: str) -> Policy:
         return "nan" if text.lower() == "nan" else "error"
     with contextlib.suppress(ValueError):
         return float(text)
-    raise refusal(f"--undefined is nan, error or a number, not {quote(text)}.")
+    raise refusal(f"{argument('undefined')} is nan, error or a number, not {quote(text)}.")
+
+
+def with_policy(matrix: TileSource, policy: Policy) -> TileSource:
+    return matrix if isinstance(policy, str) else Substituted(matrix, policy)
 
 
 class _Tally:
-    def __init__(self, pairs: Pairs, substitute: float | None, region: Region) -> None:
-        self._pairs, self._substitute = pairs, substitute
+    def __init__(self, pairs: Pairs, region: Region) -> None:
+        self._pairs = pairs
         self._count, self._firsts = 0, list[Pair]()
 
     def add(self, tile: Tile) -> None:
-        if not tile.may_be_undefined:
+        if (undefined := tile.undefined) is None:
             return
-        undefined = np.isnan(tile.values)
-        if self._substitute is not None:
-            np.copyto(tile.values, self._substitute, where=undefined)
         if not self._pairs.covers(tile.rows, tile.columns):
-            undefined &= self._pairs.mask(tile.rows, tile.columns)
+            undefined = undefined & self._pairs.mask(tile.rows, tile.columns)
         if count := int(np.count_nonzero(undefined)):
             row, column = divmod(int(undefined.argmax()), len(tile.columns))
             self._count += count
@@ -49,14 +50,12 @@ class _Tally:
 
 
 class UndefinedPairs:
-    """Goes first among a pass's consumers, so that the others see what it substitutes."""
+    """A consumer that counts them, or stops at the first."""
 
     def __init__(
-        self, comparison: Comparison, policy: Policy, error: Callable[[Pair], Exception]
+        self, matrix: TileSource, policy: Policy, error: Callable[[Pair], Exception]
     ) -> None:
-        self.start = partial(
-            _Tally, Pairs.of(comparison), None if isinstance(policy, str) else policy
-        )
+        self.start = partial(_Tally, Pairs.of(matrix))
         self.count = 0
         self.first: Pair | None = None
         self._error = error if policy == "error" else None

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.engine.grid import blocks
 from dissim_cli.engine.pairs import Pairs
 from dissim_cli.engine.passes import Consumer, Engine, Regions
+from dissim_cli.engine.regions import blocks
 from dissim_cli.engine.undefined import Policy
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.output.documents import to_json
 from dissim_cli.output.formats import matrix_writer
 from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Shape, require_layout
@@ -59,24 +60,24 @@ def compute(inputs: Inputs, outputs: Outputs, engine: Engine, notes: Notes) -> C
         if path and not is_stream(path):
             Staging(inputs.sources).claim(path)
     job = prepare(inputs, notes)
-    comparison = job.comparison
     undefined = Undefined(job, outputs.undefined)
+    matrix = undefined.matrix
     summarising = Summarising(job, undefined) if summary_path else None
     consumers: list[Consumer] = list(summarising.consumers) if summarising else [undefined]
 
     with Staging(inputs.sources) as staging:
         writer = None
-        regions: Regions = blocks(comparison, comparison.mirrored, engine.executor.task_pairs)
+        regions: Regions = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
         if writer_type and outputs.matrix:
             writer = writer_type(
-                _describe_output(job, outputs, outputs.matrix, writer_type), staging
+                _describe_output(job, matrix, outputs, outputs.matrix, writer_type), staging
             )
             regions = writer.regions(_require_room(writer), engine.executor.task_pairs)
         summary_file = staging.open(summary_path) if summary_path else None
         if writer:
             writer.write(engine, regions, consumers)
         else:
-            engine.run(comparison, regions, consumers)
+            engine.run(matrix, regions, consumers)
         undefined.note(writer.remark_on_undefined() if writer else None)
         summary = summarising.document(engine) if summarising else None
         if summary_file:
@@ -85,23 +86,22 @@ def compute(inputs: Inputs, outputs: Outputs, engine: Engine, notes: Notes) -> C
 
 
 def _describe_output(
-    job: Job, outputs: Outputs, path: Path, writer: type[MatrixWriter]
+    job: Job, matrix: TileSource, outputs: Outputs, path: Path, writer: type[MatrixWriter]
 ) -> MatrixOutput:
-    comparison = job.comparison
-    possible = [layout for layout in writer.layouts if comparison.same or layout != "condensed"]
+    possible = [layout for layout in writer.layouts if matrix.same or layout != "condensed"]
     layout = outputs.layout or possible[0]
     if layout not in writer.layouts:
         fixes = [f"--layout {layout}" for layout in possible]
         raise refusal(f"this format has no {layout} layout.", *fixes, "-o OUT.csv", where=str(path))
-    require_layout(layout, comparison)
-    shape = Shape(layout, Pairs.of(comparison), comparison.shape[1], outputs.dtype, outputs.digits)
+    require_layout(layout, matrix)
+    shape = Shape(layout, Pairs.of(matrix), matrix.shape[1], outputs.dtype, outputs.digits)
     provenance = job.provenance()
     settings = shape, outputs.undefined, outputs.summary_path() is None, job.schema.document.root
     fingerprint = hashlib.sha256(ascii((provenance, settings)).encode()).hexdigest()
     row_ids, column_ids = (ids.texts for ids in job.ids)
     return MatrixOutput(
         path,
-        comparison,
+        matrix,
         shape,
         row_ids,
         column_ids,
@@ -114,17 +114,17 @@ def _describe_output(
 
 def _require_room(writer: MatrixWriter) -> float:
     """Refuse an output that cannot fit the disk. Returns the room that one value takes."""
-    output, comparison = writer.output, writer.output.comparison
+    output, matrix = writer.output, writer.output.matrix
     rows, columns = (
-        range(min(count, most)) for count, most in zip(comparison.shape, (8, 512), strict=True)
+        range(min(count, most)) for count, most in zip(matrix.shape, (8, 512), strict=True)
     )
-    sample = np.array(comparison.tile(rows, columns)[0][: len(rows), : len(columns)]).ravel()
+    sample = np.array(matrix.tile(rows, columns).values).ravel()
     value_bytes = writer.value_bytes(output.shape.rounded(sample))
-    least = f"--dtype float32 -o OUT.npy{' --layout condensed' * comparison.mirrored}"
+    least = f"--dtype float32 -o OUT.npy{' --layout condensed' * matrix.mirrored}"
     require_room(
         output.path,
         value_bytes * output.value_count - writer.bytes_written(),
-        f"{least}   ({size(4 * comparison.pair_count)})",
+        f"{least}   ({size(4 * matrix.pair_count)})",
         "--summary FILE with no -o, for the statistics alone",
         "`dissim neighbors`, for each row's nearest rows",
     )

@@ -14,17 +14,18 @@ import pyarrow as pa
 
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Field, Profile
+from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.numbers import read_numbers
 from dissim_cli.attributes.tallies import blanks_may_be_zeros
 from dissim_cli.attributes.types.binary import AsymmetricBinary
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.ids import Ids, read_ids
-from dissim_cli.schema.binding import Binding, Headers, bind, request_for
+from dissim_cli.schema.binding import Binding, Headers, bind, read_options_for
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.opening import TableSource, open_table
-from dissim_cli.tables.table import Habits, Table
+from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
 _MOST_NAMED = 50
@@ -42,6 +43,11 @@ class Dataset:
     @property
     def rows(self) -> int:
         return self.table.rows
+
+    def conventions(self) -> ParseConventions:
+        marks = self.table.decimal_marks.union(*(f.marks_read for f in self.fields.values()))
+        orders = {k: v for f in self.fields.values() for k, v in f.date_orders.items()}
+        return ParseConventions(min(marks, default=None), dict(sorted(orders.items())))
 
     def attribute_named(self, name: str, asked_by: str) -> str:
         """The schema's spelling of a name."""
@@ -62,8 +68,8 @@ class Dataset:
     def provenance(self) -> dict[str, Any]:
         # The name alone, so that the same job gives the same bytes from any folder.
         return {
-            "file": printable(Path(self.table.name).name),
-            "sha256": self.table.sha256,
+            "file": printable(Path(self.table.source.name).name),
+            "sha256": self.table.source.sha256,
             "rows": self.rows,
         }
 
@@ -108,7 +114,7 @@ class Remarks:
         self._columns[remark].append(column)
 
     def note(self, remark: str) -> None:
-        self._notes.add(f"{Path(self._table.where()).name}: {remark}")
+        self._notes.add(f"{Path(self._table.source.where()).name}: {remark}")
 
     @contextmanager
     def gathered(self) -> Iterator[None]:
@@ -119,15 +125,14 @@ class Remarks:
 
 
 def read_dataset(
-    source: TableSource, schema: Schema, notes: Notes, reference: Habits | None = None
+    source: TableSource, schema: Schema, notes: Notes, reference: ParseConventions | None = None
 ) -> Dataset:
     """`reference` is given for a table that is compared with another."""
-    table = open_table(source, request_for(schema))
+    table = open_table(source, read_options_for(schema))
     _refuse_doubtful_footer(table)
-    table.expected = reference or Habits()
     binding = bind(schema, table, beside_reference=reference is not None)
     remarks = Remarks(table, notes)
-    for remark in table.remarks:
+    for remark in table.source.remarks:
         remarks.note(remark)
     if binding.undeclared:
         names = listing(binding.undeclared, _MOST_NAMED)
@@ -145,7 +150,18 @@ def read_dataset(
     for name, (attribute, sources) in binding.attributes.items():
         markers = schema.settings.missing if attribute.missing is None else attribute.missing
         own = [columns[at] for at in sources]
-        field = Field(name, attribute, own, markers, schema.csv.decimal, remarks.add, {})
+        field = Field(
+            name,
+            attribute,
+            table,
+            sources,
+            own,
+            markers,
+            schema.csv.decimal,
+            remarks.add,
+            {},
+            reference or ParseConventions(),
+        )
         dataset.fields[name] = field
     for name, cells in _parsed(dataset.fields, table.rows).items():
         with problems.gather():
@@ -188,34 +204,34 @@ def refuse_doubtful_zeros(dataset: Dataset) -> None:
         if isinstance(field.attribute, Numeric) or getattr(field.attribute, "above", None) == 0
         if field.markers is None and field.attribute.weight and not field.attribute.blank_is_absence
     ]
-    if dataset.table.lines is not None and any(field.column.blanks().any() for field in fields):
+    if dataset.table.source.is_text and any(field.column.blanks().any() for field in fields):
         if blanks_may_be_zeros([f.column for f in fields], [read_numbers(f) for f in fields]):
             raise refusal(
                 "its counts have many blanks and no 0, so a blank may mean 0 or missing.",
                 'declare them as {type: numeric, absent: ""}   (if a blank is 0)',
                 'missing: [""]   (if it is missing)',
-                where=dataset.table.where(),
+                where=dataset.table.source.where(),
             )
 
 
 def _refuse_doubtful_footer(table: Table) -> None:
-    if count := table.doubtful_footer:
+    if count := table.source.doubtful_footer:
         text = table.columns([0])[0].text_at(table.rows - count)
         raise refusal(
             f"the row that starts with {quote(text)} looks like a total or a footnote.",
             f"csv: {{footer_rows: {count}}}   (to leave it out)",
             "csv: {footer_rows: 0}   (if it is data)",
-            where=table.where(table.rows - count),
+            where=table.source.where(table.rows - count),
         )
 
 
 def _refuse_doubtful_blank_rows(table: Table, binding: Binding, schema: Schema) -> None:
     ticked = [name for name, (entry, _) in binding.attributes.items() if entry.blank_is_absence]
-    if ticked and table.blank_lines and schema.csv.blank_rows is None:
+    if ticked and table.source.blank_lines and schema.csv.blank_rows is None:
         raise refusal(
             f"this row is blank. As a blank in {quote(ticked[0])} means absence, it may be a row "
             "with nothing ticked, or no row at all.",
             "csv: {blank_rows: keep}",
             "csv: {blank_rows: skip}",
-            where=f"{table.where()}, {table.line_word} {table.blank_lines[0]}",
+            where=f"{table.source.where()}, {table.source.line_word} {table.source.blank_lines[0]}",
         )

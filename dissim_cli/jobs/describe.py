@@ -7,7 +7,7 @@ from dissim_cli.errors import Notes
 from dissim_cli.jobs.dataset import read_dataset
 from dissim_cli.jobs.encoding import Encoding, compared
 from dissim_cli.jobs.job import FORMAT_VERSION, Inputs, method_of
-from dissim_cli.measures.catalogue import BY_NAME
+from dissim_cli.measuring.catalogue import BY_NAME
 from dissim_cli.version import __version__
 
 

@@ -9,8 +9,8 @@ from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.features import Feature, Flags, Numbers
 from dissim_cli.errors import Problems, refusal
 from dissim_cli.jobs.dataset import Dataset
-from dissim_cli.measures.balance import balanced_weight
-from dissim_cli.measures.method import Method
+from dissim_cli.measuring.balance import balanced_weight
+from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.schema.model import Schema
 from dissim_cli.text import fold
 
@@ -25,7 +25,9 @@ class Encoding:
     _new_labels: dict[str, dict[str, int]] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, reference: Dataset, schema: Schema, method: Method) -> tuple["Encoding", Features]:
+    def fit(
+        cls, reference: Dataset, schema: Schema, method: MeasureConfig
+    ) -> tuple["Encoding", Features]:
         """The encoding, and the reference under it."""
         scaling = Scaling(schema.settings.scale or method.measure.default_scale, method.is_gower)
         scales, problems = {}, Problems()
@@ -54,7 +56,7 @@ class Encoding:
             raise refusal(
                 f"it {side} this column, unlike the reference, and a pattern fits it.",
                 "give both tables the column, or declare it `ignore`",
-                where=dataset.table.where(column=odd[0]),
+                where=dataset.table.source.where(column=odd[0]),
             )
         features, problems = {}, Problems()
         with dataset.remarks.gathered():
@@ -86,7 +88,7 @@ class Encoding:
 
 
 def compared(
-    features: Features, dataset: Dataset, method: Method, presence: bool = False
+    features: Features, dataset: Dataset, method: MeasureConfig, presence: bool = False
 ) -> list[Feature]:
     """The features that take part, once it is known that the measure has a meaning for each."""
     chosen, problems = [], Problems()

@@ -9,7 +9,7 @@ from dissim_cli.attributes.features import Feature, take_rows
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.job import Job
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.tables import arrow
 from dissim_cli.text import listing, quote, suggestion
 
@@ -22,8 +22,8 @@ def explain(job: Job, id_a: str, id_b: str) -> dict[str, Any]:
         take_rows(job.right or job.left, np.array([b])),
     )
     on_diagonal = job.right is None and a == b
-    value = float(Comparison(job.method, left, None if on_diagonal else right).to_array()[0, 0])
-    terms = job.method.loops.column_terms(job.method, left, right)
+    value = float(PairwiseMatrix(job.config, left, None if on_diagonal else right).to_array()[0, 0])
+    terms = job.config.loops.column_terms(job.config, left, right)
     compared = {x.name: (x, y, term) for x, y, term in zip(left, right, terms, strict=True)}
 
     columns = {}
@@ -44,9 +44,9 @@ def explain(job: Job, id_a: str, id_b: str) -> dict[str, Any]:
     return {
         "id_a": id_a,
         "id_b": id_b,
-        "measure": job.method.name,
-        "formula": job.method.measure.definition(),
-        job.method.value_name: value,
+        "measure": job.config.name,
+        "formula": job.config.measure.definition(),
+        job.config.value_name: value,
         "columns": columns,
     }
 
@@ -56,7 +56,9 @@ def _row_of(dataset: Dataset, identifier: str) -> int:
     if not found.any():
         some = dataset.ids.texts[:2000].to_pylist()
         hint = suggestion(identifier, some) or f" Its IDs start {listing(some[:3])}."
-        raise refusal(f"there is no row {quote(identifier)}.{hint}", where=dataset.table.where())
+        raise refusal(
+            f"there is no row {quote(identifier)}.{hint}", where=dataset.table.source.where()
+        )
     return int(found.argmax())
 
 

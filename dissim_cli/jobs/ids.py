@@ -41,16 +41,15 @@ def _numbered(rows: Ints) -> Any:
 
 
 def read_ids(column: Column) -> Ids:
-    table = column.table
     fix = f"mend it, or number the rows: have no `id`, and {yaml_entry(column.header, 'ignore')}"
     if (blanks := column.blanks()).any():
-        where = table.where(int(blanks.argmax()), column.header)
+        where = column.source.where(int(blanks.argmax()), column.header)
         raise refusal("the ID is empty.", fix, where=where)
     cells = column.texts()
     codes = arrow.to_numpy(cells.dictionary_encode().indices, np.int32)
     if (repeats := codes != np.arange(len(codes))).any():  # codes go by first appearance
         row = int(repeats.argmax())
-        first = table.line_of(int(codes[row]))
+        first = column.source.line_of(int(codes[row]))
         message = f"the ID {quote(cells[row].as_py())} is repeated; it is also on {first}."
-        raise refusal(message, fix, where=table.where(row, column.header))
+        raise refusal(message, fix, where=column.source.where(row, column.header))
     return Ids(len(cells), cells)

@@ -1,4 +1,4 @@
-"""From tables, a schema and options to a comparison that is ready to run."""
+"""From tables, a schema and options to a matrix that is ready to run."""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.features import Feature
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset, as_presence, read_dataset, refuse_doubtful_zeros
 from dissim_cli.jobs.encoding import Encoding, Features, compared
 from dissim_cli.jobs.ids import Ids
-from dissim_cli.measures.between import transpose
-from dissim_cli.measures.comparison import Comparison
-from dissim_cli.measures.method import Method
+from dissim_cli.measuring.between import transpose
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.schema.model import Schema, SchemaSource, load_schema
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource
-from dissim_cli.tables.table import Habits
 from dissim_cli.version import __version__
 
 FORMAT_VERSION = 1
@@ -54,7 +54,7 @@ class Inputs:
 class Job:
     inputs: Inputs
     schema: Schema
-    method: Method
+    config: MeasureConfig
     encoding: Encoding
     data: Dataset
     reference: Dataset
@@ -66,8 +66,8 @@ class Job:
     notes: Notes
 
     @cached_property
-    def comparison(self) -> Comparison:
-        return Comparison(self.method, self.left, self.right)
+    def matrix(self) -> PairwiseMatrix:
+        return PairwiseMatrix(self.config, self.left, self.right)
 
     @cached_property
     def ids(self) -> tuple[Ids, Ids]:
@@ -81,7 +81,7 @@ class Job:
         return self.ids[0][row], self.ids[1][column]
 
     def provenance(self) -> dict[str, Any]:
-        method, settings = self.method, self.schema.settings
+        method, settings = self.config, self.schema.settings
         options = {name: method.option(name) for name in method.measure.options}
         if method.is_gower:
             options = {"balance": settings.balance, "gaps": settings.gaps}  # type: ignore[dict-item]
@@ -100,8 +100,8 @@ class Job:
 
     def encode_another(self, source: TableSource) -> list[Feature]:
         """One more table on the reference's scales."""
-        dataset = read_dataset(source, self.schema, self.notes, self.reference.table.habits())
-        return compared(self.encoding.encode(dataset), dataset, self.method, self.inputs.presence)
+        dataset = read_dataset(source, self.schema, self.notes, self.reference.conventions())
+        return compared(self.encoding.encode(dataset), dataset, self.config, self.inputs.presence)
 
 
 @contextmanager
@@ -129,18 +129,18 @@ def prepare(inputs: Inputs, notes: Notes) -> Job:
 
     problems, habits = Problems(), None
     if inputs.against is not None:
-        habits = Habits()
+        habits = ParseConventions()
         with problems.gather():
             reference = read_dataset(inputs.against, schema, notes)
-            habits = reference.table.habits()
+            habits = reference.conventions()
     with problems.gather():
         data = read_dataset(inputs.data, schema, notes, habits)
     problems.raise_any()
     return fit_job(inputs, schema, method, data, data if habits is None else reference, notes)
 
 
-def method_of(schema: Schema, inputs: Inputs, notes: Notes) -> Method:
-    method = Method(schema.measure, schema.measure_options, inputs.similarity, inputs.sqrt)
+def method_of(schema: Schema, inputs: Inputs, notes: Notes) -> MeasureConfig:
+    method = MeasureConfig(schema.measure, schema.measure_options, inputs.similarity, inputs.sqrt)
     if method.is_gower:
         return replace(method, gaps_mismatch=schema.settings.gaps == "mismatch")
     if schema.settings.balance or schema.settings.gaps != "skip":
@@ -149,7 +149,12 @@ def method_of(schema: Schema, inputs: Inputs, notes: Notes) -> Method:
 
 
 def fit_job(
-    inputs: Inputs, schema: Schema, method: Method, data: Dataset, reference: Dataset, notes: Notes
+    inputs: Inputs,
+    schema: Schema,
+    method: MeasureConfig,
+    data: Dataset,
+    reference: Dataset,
+    notes: Notes,
 ) -> Job:
     if method.measure.non_negative or inputs.presence:
         for dataset in [data] if data is reference else [data, reference]:

@@ -14,7 +14,7 @@ from dissim_cli.engine.nearest import Found, Search, join, search_rows
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, prepare
-from dissim_cli.measures.coverage import Coverage
+from dissim_cli.measuring.coverage import Coverage
 from dissim_cli.output.formats import NEIGHBOR_FORMATS, choose_format
 from dissim_cli.output.graph import require_graph, write_graph
 from dissim_cli.output.records import Batch, TableOutput, write_ids
@@ -51,14 +51,14 @@ class Neighbors:
     def __init__(self, inputs: Inputs, query: Query, notes: Notes) -> None:
         self.query = query
         self.job = job = prepare(replace(inputs, also_read=query.by), notes)
-        if not job.method.similarity and (query.within or 0) < 0:
+        if not job.config.similarity and (query.within or 0) < 0:
             raise refusal("--within must be 0 or more.")
         self.coverage = Coverage(job.left, job.right)
         self._kept = {
             name: [table.column(name, "--keep").texts() for table in (job.data, job.reference)]
             for name in query.keep
         }
-        if clash := {"id", "rank", "neighbor", job.method.value_name, "compared"} & set(query.keep):
+        if clash := {"id", "rank", "neighbor", job.config.value_name, "compared"} & set(query.keep):
             raise refusal(f"--keep cannot carry {quote(min(clash))}: the output has that column.")
         self.lines = 0
 
@@ -84,9 +84,9 @@ class Neighbors:
             gather(self._search_groups(search, engine), last=True)
         else:
             search = replace(
-                search, coverage=self.coverage.comparison() if query.min_compared else None
+                search, coverage=self.coverage.matrix() if query.min_compared else None
             )
-            search_rows(job.comparison, search, engine, gather)
+            search_rows(job.matrix, search, engine, gather)
             gather(join([]), last=True)
         if query.within is None and (alone := np.flatnonzero(~found_any)).size:
             first = quote(job.data.ids[int(alone[0])])
@@ -101,8 +101,8 @@ class Neighbors:
         )
         names = [job.data.attribute_named(name, "--by") for name in self.query.by]
         grouped = Grouped.by_features([[table[name] for name in names] for table in tables])
-        coverage = self.coverage.comparison() if self.query.min_compared else None
-        return grouped.search(job.comparison, replace(search, coverage=coverage), engine)
+        coverage = self.coverage.matrix() if self.query.min_compared else None
+        return grouped.search(job.matrix, replace(search, coverage=coverage), engine)
 
     def batch(self, found: Found) -> Batch:
         job = self.job
@@ -110,7 +110,7 @@ class Neighbors:
             "id": job.data.ids.take(found.rows),
             "rank": np.arange(1, len(found.rows) + 1) - found.rows.searchsorted(found.rows),
             "neighbor": job.reference.ids.take(found.neighbors),
-            job.method.value_name: found.values,
+            job.config.value_name: found.values,
             "compared": self.coverage.of_pairs(found.rows, found.neighbors),
         }
         for name, (mine, theirs) in self._kept.items():
@@ -137,14 +137,14 @@ def write_neighbors(
                 )
             file, batches = staging.open(out), list[Found]()
             neighbors = _ready(inputs, query, out, notes)
-            require_graph(neighbors.job.comparison)
+            require_graph(neighbors.job.matrix)
             neighbors.search(engine, batches.append)
             job = neighbors.job
-            write_graph(file, join(batches), job.comparison)
+            write_graph(file, join(batches), job.matrix)
             write_ids(
                 staging,
                 out,
-                [ids.texts for ids in job.ids[: 2 - job.comparison.same]],
+                [ids.texts for ids in job.ids[: 2 - job.matrix.same]],
                 raw_labels,
                 notes,
             )
@@ -158,6 +158,6 @@ def write_neighbors(
 def _ready(inputs: Inputs, query: Query, out: Path, notes: Notes) -> Neighbors:
     neighbors = Neighbors(inputs, query, notes)
     if query.within is None and not query.by:
-        rows, columns = neighbors.job.comparison.shape
+        rows, columns = neighbors.job.matrix.shape
         require_room(out, 10 * rows * min(query.limit or 0, columns), "a smaller -k")
     return neighbors

@@ -10,10 +10,11 @@ from dissim_cli.attributes.statistics import mean_and_deviation, quantile
 from dissim_cli.engine.passes import Consumer, Engine
 from dissim_cli.engine.quantiles import distribution
 from dissim_cli.engine.summary import Summary
-from dissim_cli.engine.undefined import Pair, Policy, UndefinedPairs
+from dissim_cli.engine.undefined import Pair, Policy, UndefinedPairs, with_policy
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.job import Job
 from dissim_cli.text import number, plural, quote
+from dissim_cli.wording import argument
 
 LISTED = 10
 _STATISTICS = ("min", "max", "mean", "std", "quantiles", "quantile_error", "histogram")
@@ -23,22 +24,24 @@ def _between(job: Job, pair: Pair) -> str:
     return "between " + " and ".join(map(quote, job.pair_ids(*pair)))
 
 
-def undefined_pair(job: Job, pair: Pair, fix: str = "--undefined 1") -> InputError:
+def undefined_pair(job: Job, pair: Pair) -> InputError:
     return refusal(
-        f"the {job.method.value_name} {_between(job, pair)} is undefined: they have nothing to "
+        f"the {job.config.value_name} {_between(job, pair)} is undefined: they have nothing to "
         "compare, or the formula gives 0/0.",
-        f"{fix}   (or another value to stand in)",
+        f"{argument('undefined', 1)}   (or another value to stand in)",
         "mend or drop those rows",
-        where=job.data.table.where(),
+        where=job.data.table.source.where(),
     )
 
 
 class Undefined(UndefinedPairs):
     """Undefined pairs, in the user's terms."""
 
-    def __init__(self, job: Job, policy: Policy, fix: str = "--undefined 1") -> None:
-        super().__init__(job.comparison, policy, lambda pair: undefined_pair(job, pair, fix))
+    def __init__(self, job: Job, policy: Policy) -> None:
+        super().__init__(job.matrix, policy, lambda pair: undefined_pair(job, pair))
         self._job = job
+        self.matrix = with_policy(job.matrix, policy)
+        """The job's matrix, with any substitute in place."""
         self.substitute = None if isinstance(policy, str) else policy
 
     def note(self, readers_remark: str | None = None) -> None:
@@ -50,7 +53,9 @@ class Undefined(UndefinedPairs):
             f"{written}; the first is {_between(self._job, self.first)}"
         )
         if readers_remark and self.substitute is None:
-            self._job.notes.add(f"{readers_remark}; --undefined VALUE substitutes a number")
+            self._job.notes.add(
+                f"{readers_remark}; {argument('undefined', 'VALUE')} substitutes a number"
+            )
 
 
 class Summarising:
@@ -58,7 +63,7 @@ class Summarising:
 
     def __init__(self, job: Job, undefined: Undefined) -> None:
         self._job, self._undefined = job, undefined
-        self._summary = Summary(job.comparison)
+        self._summary = Summary(undefined.matrix)
         self.consumers: list[Consumer] = [undefined, self._summary]
 
     def document(self, engine: Engine) -> dict[str, Any]:
@@ -77,13 +82,13 @@ class Summarising:
                 f"{plural(counts['infinite'], 'infinite value')}, kept out of the statistics"
             )
         pairs: dict[str, Any] = {
-            "count": self._job.comparison.pair_count,
+            "count": self._job.matrix.pair_count,
             "undefined": self._undefined.count,
             "infinite": counts["infinite"],
             "zero": counts["zero"],
         } | dict.fromkeys(_STATISTICS)
         if counts["finite"]:
-            pairs |= distribution(self._summary, engine, self._undefined.substitute)
+            pairs |= distribution(self._summary, engine)
             varies = pairs["min"] < pairs["max"]
             pairs["mean"], pairs["std"] = (
                 self._summary.mean_and_deviation() if varies else (pairs["min"], 0.0)
@@ -99,7 +104,7 @@ class Summarising:
         farthest = np.sort(order)[np.argsort(-nearest[np.sort(order)], kind="stable")[:LISTED]]
         # Each of the closest pairs has an end among twice as many of the closest rows.
         closest = {
-            (value, *sorted(pair)) if self._job.comparison.mirrored else (value, *pair)
+            (value, *sorted(pair)) if self._job.matrix.mirrored else (value, *pair)
             for row in order[: 2 * LISTED].tolist()
             for value, pair in self._nearest_to(row, LISTED)
         }
@@ -119,11 +124,9 @@ class Summarising:
         }
 
     def _nearest_to(self, row: int, count: int) -> list[tuple[float, Pair]]:
-        values: Floats = self._job.comparison.to_array(range(row, row + 1))[0]
-        if self._undefined.substitute is not None:
-            values[np.isnan(values)] = self._undefined.substitute
+        values: Floats = self._undefined.matrix.to_array(range(row, row + 1))[0]
         values = np.where(np.isfinite(values), values * self._summary.sign, math.inf)
-        if self._job.comparison.same:
+        if self._job.matrix.same:
             values[row] = math.inf
         bound = np.partition(values, min(count, len(values)) - 1)[:count].max()
         columns = np.flatnonzero((values <= bound) & (values < math.inf))
@@ -132,4 +135,4 @@ class Summarising:
 
     def _entry(self, keys: tuple[str, str], value: float, pair: Any) -> dict[str, Any]:
         ids = dict(zip(keys, self._job.pair_ids(*pair), strict=True))
-        return ids | {self._job.method.value_name: value * self._summary.sign}
+        return ids | {self._job.config.value_name: value * self._summary.sign}

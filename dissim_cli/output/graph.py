@@ -9,28 +9,28 @@ from numpy.lib.format import write_array
 
 from dissim_cli.engine.nearest import Found
 from dissim_cli.errors import refusal
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.tile_source import TileSource
 
 
-def require_graph(comparison: Comparison) -> None:
-    measure = comparison.method.measure
-    if comparison.same and not measure.zero_diagonal:
-        message = f"a graph puts each row at 0 from itself, and {measure.name} does not."
+def require_graph(matrix: TileSource) -> None:
+    meaning = matrix.meaning
+    if matrix.same and not meaning.zero_diagonal:
+        message = f"a graph puts each row at 0 from itself, and {meaning.measure} does not."
         raise refusal(message, "-o OUT.csv")
 
 
-def write_graph(file: BinaryIO, found: Found, comparison: Comparison) -> None:
-    count = comparison.shape[0]
+def write_graph(file: BinaryIO, found: Found, matrix: TileSource) -> None:
+    count = matrix.shape[0]
     starts = found.rows.searchsorted(np.arange(count + 1))
     columns, values = found.neighbors, found.values
-    if comparison.same:  # scikit-learn expects a row to be its own first neighbour
+    if matrix.same:  # scikit-learn expects a row to be its own first neighbour
         columns = np.insert(columns, starts[:-1], np.arange(count))
         values = np.insert(values, starts[:-1], 0)
         starts += np.arange(count + 1)
-    index = np.int32 if max(len(values), *comparison.shape) < 2**31 else np.int64
+    index = np.int32 if max(len(values), *matrix.shape) < 2**31 else np.int64
     arrays = {
         "format": np.array(b"csr"),
-        "shape": np.array(comparison.shape),
+        "shape": np.array(matrix.shape),
         "data": values,
         "indices": columns.astype(index),
         "indptr": starts.astype(index),

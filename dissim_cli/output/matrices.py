@@ -11,31 +11,32 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints
 from dissim_cli.engine.bands import Band
-from dissim_cli.engine.grid import Region, bands
 from dissim_cli.engine.pairs import Pairs
 from dissim_cli.engine.passes import Consumer, Engine, Part, Regions
+from dissim_cli.engine.regions import Region, bands
 from dissim_cli.errors import Notes, refusal
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.output.records import write_ids
 from dissim_cli.output.staging import Staging
+from dissim_cli.wording import argument
 
 _BAND_BYTES = 2**23
 
 
-def require_layout(layout: str, comparison: Comparison) -> None:
-    measure = comparison.method.measure
+def require_layout(layout: str, matrix: TileSource) -> None:
+    meaning = matrix.meaning
     if layout != "condensed":
         return
-    if not comparison.same:
-        reason = "--against compares two tables"
-    elif not measure.symmetric:
-        reason = f"{measure.name} depends on the order of the two rows"
-    elif not measure.zero_diagonal:
-        reason = f"{measure.name} has a diagonal of its own"
+    if not matrix.same:
+        reason = f"{argument('against')} compares two tables"
+    elif not meaning.symmetric:
+        reason = f"{meaning.measure} depends on the order of the two rows"
+    elif not meaning.zero_diagonal:
+        reason = f"{meaning.measure} has a diagonal of its own"
     else:
         return
     message = f"the condensed layout holds one triangle and no diagonal, but {reason}."
-    raise refusal(message, "--layout square", "--layout pairs")
+    raise refusal(message, argument("layout", "square"), argument("layout", "pairs"))
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class MatrixOutput:
     """A matrix to be written."""
 
     path: Path
-    comparison: Comparison
+    matrix: TileSource
     shape: Shape
     row_ids: Any
     column_ids: Any
@@ -94,8 +95,8 @@ class MatrixOutput:
 
     @property
     def value_count(self) -> int:
-        rows, columns = self.comparison.shape
-        return rows * columns if self.shape.layout == "square" else self.comparison.pair_count
+        rows, columns = self.matrix.shape
+        return rows * columns if self.shape.layout == "square" else self.matrix.pair_count
 
 
 class MatrixWriter(ABC):
@@ -130,7 +131,7 @@ class MatrixWriter(ABC):
         """Make the pass over the pairs, which the other consumers share."""
         self.begin()
         try:
-            engine.run(self.output.comparison, regions, [*others, self])
+            engine.run(self.output.matrix, regions, [*others, self])
         finally:
             self.close()
 
@@ -159,9 +160,9 @@ class StreamWriter(MatrixWriter):
         self.file = staging.open(output.path)
 
     def regions(self, value_bytes: float, task_pairs: int) -> Regions:
-        comparison = self.output.comparison
-        upper = comparison.mirrored and self.output.shape.layout != "square"
-        return bands(comparison, upper, int(_BAND_BYTES / max(value_bytes, 8)))
+        matrix = self.output.matrix
+        upper = matrix.mirrored and self.output.shape.layout != "square"
+        return bands(matrix, upper, int(_BAND_BYTES / max(value_bytes, 8)))
 
     @abstractmethod
     def encoder(self) -> Callable[[Region, Array], Any]:
@@ -177,5 +178,5 @@ class StreamWriter(MatrixWriter):
 
     def write_ids_beside(self, staging: Staging) -> None:
         output = self.output
-        ids = [output.row_ids] if output.comparison.same else [output.row_ids, output.column_ids]
+        ids = [output.row_ids] if output.matrix.same else [output.row_ids, output.column_ids]
         write_ids(staging, output.path, ids, output.raw_labels, output.notes)

@@ -8,7 +8,7 @@ from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import Problems, refusal
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables.request import Request, is_pattern, pattern
+from dissim_cli.tables.read_options import ReadOptions, is_pattern, pattern
 from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, quote, suggestion, yaml_entry
 
@@ -41,7 +41,7 @@ class Headers:
             raise refusal(
                 f"the header {quote(name)} is repeated, in columns {places}.",
                 "rename one of them",
-                where=self._table.where_header(),
+                where=self._table.source.where_header(),
             )
         return found[0] if found else None
 
@@ -50,11 +50,11 @@ class Headers:
             headers = self._table.headers
             near = suggestion(name, headers[:2000]) or f" It has {listing(headers)}."
             message = f"there is no column {quote(name)}, which {asked_by} names.{near}"
-            raise refusal(message, where=self._table.where_header())
+            raise refusal(message, where=self._table.source.where_header())
         return at
 
 
-def request_for(schema: Schema) -> Request:
+def read_options_for(schema: Schema) -> ReadOptions:
     names = [
         source
         for name, attribute in schema.columns.items()
@@ -67,7 +67,7 @@ def request_for(schema: Schema) -> Request:
             "with `header: false` the schema names each field in order, so it takes no pattern.",
             where=schema.document.where("csv", "header"),
         )
-    return Request(list(dict.fromkeys(names)), schema.csv)
+    return ReadOptions(list(dict.fromkeys(names)), schema.csv)
 
 
 def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Binding:
@@ -92,13 +92,13 @@ def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Bindin
                     raise refusal(message, "remove one of them", where=asked_by)
                 owners |= dict.fromkeys(exact[name], name)
 
-    if not owners and not patterns and table.header_line and len(schema.columns) > 2:
+    if not owners and not patterns and table.source.header_line and len(schema.columns) > 2:
         raise refusal(
             f"no row near the top names any of {listing(list(schema.columns), 3)}. The first "
             f"holds {listing(table.headers, 3)}.",
             "csv: {skip_rows: N}   (if the header is further down)",
             "csv: {header: false}   (if there is none)",
-            where=table.where_header(),
+            where=table.source.where_header(),
         )
     id_position = table.row_names if table.row_names not in owners else None
     if schema.settings.id is not None:
@@ -114,7 +114,7 @@ def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Bindin
         if schema.columns[name] and not any(fits(fold(header)) for header in table.headers):
             problems.add(
                 f"no column fits {quote(name)}, which {document.where('columns', name)} names.",
-                where=table.where_header(),
+                where=table.source.where_header(),
             )
 
     attributes = {}
@@ -129,7 +129,9 @@ def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Bindin
                 headers.find(header)
                 if header in schema.columns and header != name:
                     message = f"the column {quote(header)} has the name of another attribute."
-                    raise refusal(message, "rename the attribute", where=table.where_header())
+                    raise refusal(
+                        message, "rename the attribute", where=table.source.where_header()
+                    )
                 attributes[header] = attribute, [at]
     read = {at for _, positions in attributes.values() for at in positions}
     for name in schema.also_read:
@@ -146,7 +148,7 @@ def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Bindin
         problems.add(
             f"the schema forbids other columns, and does not declare {listing(undeclared, 50)}.",
             yaml_entry(undeclared[0], "ignore"),
-            where=table.where_header(),
+            where=table.source.where_header(),
         )
     problems.raise_any()
     return Binding(attributes, id_position, undeclared)

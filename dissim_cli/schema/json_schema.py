@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from dissim_cli.attributes.types import attribute_types
-from dissim_cli.measures.catalogue import BY_NAME
+from dissim_cli.measuring.catalogue import BY_NAME
 from dissim_cli.options import Options
 from dissim_cli.schema.checks import CHECKS
 from dissim_cli.schema.model import IGNORE, VERSION, MeasureOptions, Settings
-from dissim_cli.tables.request import CsvOptions
+from dissim_cli.tables.read_options import CsvOptions
 
 # An editor types `no`, `01` and `null` as YAML does, while dissim takes them all as text.
 _ANY_SCALAR = ["string", "number", "boolean", "null"]

@@ -11,13 +11,14 @@ from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.scales import ScaleName
 from dissim_cli.attributes.types import attribute_types
 from dissim_cli.errors import InputError, Problem, Problems, refusal
-from dissim_cli.measures.catalogue import find_measure
+from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.options import NonNegative, Options, Texts
 from dissim_cli.schema.checks import CHECKS, Check
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.validation import validate
-from dissim_cli.tables.request import CsvOptions
+from dissim_cli.tables.read_options import CsvOptions
 from dissim_cli.text import quote, suggestion, yaml_entry
+from dissim_cli.wording import command
 
 VERSION = 1
 IGNORE = "ignore"
@@ -82,7 +83,7 @@ def schema_from(document: Document) -> Schema:
     if not isinstance(root, dict):
         raise refusal(
             "a schema is a mapping with the key `columns`.",
-            "`dissim init DATA` drafts one",
+            f"{command('init', 'DATA')} drafts one",
             where=document.where(),
         )
     if (version := root.get("version", "1")) not in ("1", "1.0"):
@@ -118,7 +119,7 @@ def _measure(entry: Any, document: Document) -> tuple[str, dict[str, float]]:
     try:
         measure = find_measure(given.name)
     except InputError as error:
-        raise InputError(replace(error.problems[0], where=document.where("measure"))) from None
+        raise InputError(replace(error.unworded[0], where=document.where("measure"))) from None
     options = given.model_dump(by_alias=True, exclude_none=True, exclude={"name"})
     for key in options.keys() - measure.options.keys():
         takes = ", ".join(measure.options) or "none"

@@ -68,3 +68,9 @@ def is_blank(texts: Any) -> Mask:
 
 def matches(texts: Any, expression: str) -> Mask:
     return to_mask(pc.match_substring_regex(texts, f"^(?:{expression})$"))
+
+
+def any_contains(texts: Any, character: str) -> bool:
+    """A quick look at the bytes of an array of text. A slice may answer for its whole array."""
+    data = texts.buffers()[2]
+    return data is not None and bool((np.frombuffer(data, np.uint8) == ord(character)).any())

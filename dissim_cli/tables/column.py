@@ -3,7 +3,7 @@
 import contextlib
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +12,8 @@ import pyarrow.compute as pc
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
 from dissim_cli.errors import refusal
 from dissim_cli.tables import arrow
+from dissim_cli.tables.source import Source
 from dissim_cli.text import printable
-
-if TYPE_CHECKING:
-    from dissim_cli.tables.table import Table
 
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
@@ -26,13 +24,10 @@ Kind = Literal["text", "number", "boolean", "instant", "duration", "list", "othe
 class Column:
     """Whatever their stored type, the cells can also be read as text."""
 
-    def __init__(
-        self, table: "Table", header: str, array: Any, position: int | None = None
-    ) -> None:
-        self.table = table
+    def __init__(self, source: Source, header: str, array: Any) -> None:
+        self.source = source
         self.header = header
         self._stored = array
-        self._position = position
 
     def __len__(self) -> int:
         return len(self._stored)
@@ -66,7 +61,7 @@ class Column:
         return arrow.is_among(texts, [""]) | arrow.to_mask(texts.is_null())
 
     def head(self, count: int, skip: int = 0) -> "Column":
-        return Column(self.table, self.header, self._stored[skip : skip + count])
+        return Column(self.source, self.header, self._stored[skip : skip + count])
 
     def text_at(self, row: int) -> str:
         cell = self.head(1, skip=row)
@@ -86,7 +81,7 @@ class Column:
             cells = (
                 cells if pa.types.is_integer(cells.type) else self._as_text(cells)
             ).dictionary_encode()
-        texts = Column(self.table, self.header, cells.dictionary).texts().to_pylist()
+        texts = Column(self.source, self.header, cells.dictionary).texts().to_pylist()
         codes = arrow.to_numpy(cells.indices.cast(pa.int32()), np.int32, null=-1)
         if is_categorical and not (used := count_codes(codes, len(texts)) > 0).all():
             texts, codes = list(compress(texts, used)), np.append(np.cumsum(used) - 1, -1)[codes]
@@ -103,12 +98,6 @@ class Column:
             cells = cells.cast(pa.float64(), safe=False)
         return arrow.to_numpy(cells, np.float64, null=np.nan)
 
-    def typed_numbers(self) -> Any | None:
-        """In a sheet, which may mix them with text. No decimal mark applies to those."""
-        if self.table.typed_numbers is None or self._position is None:
-            return None
-        return self.table.typed_numbers(self._position)
-
     def microseconds(self) -> Floats:
         """Typed instants since 1970 in UTC. NaN where null."""
         cells = self._plain()
@@ -123,7 +112,7 @@ class Column:
         """The items of all the lists, and how many each row has: -1 where it is null."""
         lists = self._plain()
         lengths = pc.list_value_length(lists).cast(pa.int64())
-        items = Column(self.table, self.header, pc.list_flatten(lists))
+        items = Column(self.source, self.header, pc.list_flatten(lists))
         return items, arrow.to_numpy(lengths, np.int64, null=-1)
 
     def _plain(self) -> Any:
@@ -148,7 +137,7 @@ class Column:
             raise refusal(
                 f"cells of type {self.type_name} cannot be read as text or numbers.",
                 "declare the column as `ignore`",
-                where=self.table.where(column=self.header),
+                where=self.source.where(column=self.header),
             ) from None
         if pa.types.is_timestamp(cells.type):
             return pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "")

@@ -12,11 +12,11 @@ from pyarrow import csv as arrow_csv
 
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables import limits
-from dissim_cli.tables.grid import Grid, no_rows, to_table
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
+from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.records import read_records
-from dissim_cli.tables.request import Request
 from dissim_cli.tables.table import Table
+from dissim_cli.tables.text_cells import TextCells, no_rows, to_table
 from dissim_cli.text import plural, printable
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # among equals, the one least likely inside a cell
@@ -39,41 +39,41 @@ class _Reading:
     def body(self) -> list[Record]:
         return [row for row in self.sample if row.line > self.header.line and row.filled]
 
-    def merit(self, request: Request) -> tuple[int, ...]:
+    def merit(self, options: ReadOptions) -> tuple[int, ...]:
         width = len(self.header.cells)
-        if not request.options.header and request.names:
-            return (self.header.filled == len(request.names), width >= len(request.names))
+        if not options.csv.header and options.names:
+            return (self.header.filled == len(options.names), width >= len(options.names))
         # Spaces part words as well as cells, so they need numbers or names to speak for them.
         credible = self.delimiter != " " or any(row.has_number for row in self.body)
         fitting = sum(len(row.cells) in (width, width + 1) for row in self.body)
         return (self.names_found, credible, width > 1, fitting)
 
 
-def read_delimited(data: bytes, name: str, request: Request) -> Table:
+def read_delimited(data: bytes, name: str, options: ReadOptions) -> Table:
     """Read UTF-8 text."""
-    options = request.options
-    delimiter, skip_lines = options.delimiter, options.skip_rows or 0
+    csv = options.csv
+    delimiter, skip_lines = csv.delimiter, csv.skip_rows or 0
     if declared := _SEPARATOR_LINE.match(data):
         delimiter, skip_lines = delimiter or declared[1].decode(), max(skip_lines, 1)
-    reading = _best_reading(data, name, request, delimiter, skip_lines)
+    reading = _best_reading(data, name, options, delimiter, skip_lines)
 
     first = reading.header.line
-    if options.header:
+    if csv.header:
         first = next((row.line for row in reading.sample if row.line > first), first + 1)
-    grid = _read_regular(data, reading, first)
-    if grid is None:
-        grid = Grid.from_records(read_records(data, name, reading.delimiter, first - 1))
-    table = to_table(name, reading.header if options.header else None, grid, request, "line")
-    table.delimiter = reading.delimiter
+    body = _read_regular(data, reading, first)
+    if body is None:
+        body = TextCells.from_records(read_records(data, name, reading.delimiter, first - 1))
+    table = to_table(name, reading.header if csv.header else None, body, options, "line")
+    table = table.with_source(delimiter=reading.delimiter)
     if titles := sum(row.line < reading.header.line and row.filled > 0 for row in reading.sample):
-        table.remarks.append(f"skipped {plural(titles, 'row')} above the header")
+        table = table.with_remark(f"skipped {plural(titles, 'row')} above the header")
     return table
 
 
 def _best_reading(
-    data: bytes, name: str, request: Request, delimiter: str | None, skip_lines: int
+    data: bytes, name: str, options: ReadOptions, delimiter: str | None, skip_lines: int
 ) -> _Reading:
-    candidates = [d for d in _DELIMITERS if d != request.options.decimal and d.encode() in data]
+    candidates = [d for d in _DELIMITERS if d != options.csv.decimal and d.encode() in data]
     readings, failures = [], []
     for candidate in [delimiter] if delimiter else [*candidates, _NO_DELIMITER]:
         sample: list[Record] = []
@@ -84,20 +84,20 @@ def _best_reading(
                     break
         except InputError as error:
             failures.append(error)  # the full reading meets it again, if this delimiter wins
-        header, found = find_header(sample, request)
+        header, found = find_header(sample, options)
         if header:
             readings.append(_Reading(candidate, sample, header, found))
     if not readings:
         raise failures[0] if failures else no_rows(name)
-    best = max(readings, key=lambda reading: reading.merit(request))
+    best = max(readings, key=lambda reading: reading.merit(options))
     if delimiter or len(best.header.cells) > 1:
         return best
     if failures and len(best.sample) < 2:
         raise failures[0]
-    return _one_column(data, name, request, readings)
+    return _one_column(data, name, options, readings)
 
 
-def _one_column(data: bytes, name: str, request: Request, readings: list[_Reading]) -> _Reading:
+def _one_column(data: bytes, name: str, options: ReadOptions, readings: list[_Reading]) -> _Reading:
     """With one cell in the header, a separator in the rows may be part of their one value."""
     undivided = readings[-1]
     for reading in readings:
@@ -108,7 +108,7 @@ def _one_column(data: bytes, name: str, request: Request, readings: list[_Readin
         as_r_writes = quoted and len(split) == len(reading.body)
         if as_r_writes or reading.delimiter == "\t" or all(row.filled == 1 for row in split):
             return reading
-        if reading.delimiter == "," and request.options.header:
+        if reading.delimiter == "," and options.csv.header:
             raise refusal(
                 "the header names one column, but this row holds a comma.",
                 'csv: {delimiter: ";"}   (if the comma is part of the value)',
@@ -118,7 +118,7 @@ def _one_column(data: bytes, name: str, request: Request, readings: list[_Readin
     return undivided
 
 
-def _read_regular(data: bytes, reading: _Reading, first_line: int) -> Grid | None:
+def _read_regular(data: bytes, reading: _Reading, first_line: int) -> TextCells | None:
     """Let Arrow split a file that has one record of one width on each line, as most have.
 
     It is ten times as fast as the `csv` module, which reads whatever Arrow would not read alike.
@@ -146,7 +146,7 @@ def _read_regular(data: bytes, reading: _Reading, first_line: int) -> Grid | Non
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         ).columns
         if len(columns[0]) == lines and not _has_long_cell(columns, end - start):
-            return Grid.from_columns(columns, first_line)
+            return TextCells.from_columns(columns, first_line)
     return None
 
 

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
-from dissim_cli.tables.request import Request
+from dissim_cli.tables.read_options import ReadOptions
 
 SAMPLE_ROWS = 100
 GAP_WORDS = frozenset(
@@ -38,18 +38,18 @@ def looks_numeric(cell: str) -> bool:
     return len(cell) < 50 and _NUMBER.fullmatch(cell) is not None
 
 
-def find_header(sample: Sequence[Record], request: Request) -> tuple[Record | None, int]:
+def find_header(sample: Sequence[Record], options: ReadOptions) -> tuple[Record | None, int]:
     """The header, or the first row of a table with none, and how many of the names it holds."""
     rows = [record for record in sample if record.filled]
     if not rows:
         return None, 0
-    if not request.options.header:
+    if not options.csv.header:
         return rows[0], 0
-    if request.options.skip_rows is not None:
-        return rows[0], request.found_in(rows[0].cells)
-    found = [request.found_in(record.cells) for record in rows[:2]]
-    if found[0] < request.findable or len(rows[0].cells) < 3:  # else no later row can do better
-        found += [request.found_in(record.cells) for record in rows[2:]]
+    if options.csv.skip_rows is not None:
+        return rows[0], options.found_in(rows[0].cells)
+    found = [options.found_in(record.cells) for record in rows[:2]]
+    if found[0] < options.findable or len(rows[0].cells) < 3:  # else no later row can do better
+        found += [options.found_in(record.cells) for record in rows[2:]]
     found += [0] * (len(rows) - len(found))
     most = max(found)
     usual = median_high(record.filled for record in rows)
@@ -60,7 +60,7 @@ def find_header(sample: Sequence[Record], request: Request) -> tuple[Record | No
         rivalled = (
             not most or found[at + 1] == most or (record.filled == 1 and most in found[at + 1 :])
         )
-        if not (rivalled and _is_title(rows[at:], usual, is_draft=not request.names)):
+        if not (rivalled and _is_title(rows[at:], usual, is_draft=not options.names)):
             return record, most
     return rows[-1], most
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 import pyarrow as pa
 
 from dissim_cli.errors import refusal
-from dissim_cli.tables import contents, frames
+from dissim_cli.tables import contents, dataframes, frames
 from dissim_cli.tables.delimited import read_delimited
-from dissim_cli.tables.request import Request
+from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
 from dissim_cli.text import printable
 
@@ -25,18 +25,18 @@ _CODECS = {b"\x1f\x8b\x08": "gzip", b"\x28\xb5\x2f": "zstd"}
 _PARQUET, _WORKBOOK, _OLD_WORKBOOK = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def open_table(source: TableSource, request: Request) -> Table:
+def open_table(source: TableSource, options: ReadOptions) -> Table:
     if isinstance(source, str | os.PathLike):
-        return _open_path(Path(source), request)
+        return _open_path(Path(source), options)
     if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
-        return frames.from_pandas(source)
+        return dataframes.from_pandas(source)
     if hasattr(source, "__arrow_c_stream__"):
         return frames.from_arrow(pa.table(source))
     found = type(source).__name__
     raise refusal(f"a table is a path, a pandas DataFrame or an Arrow table, not a {found}.")
 
 
-def _open_path(path: Path, request: Request) -> Table:
+def _open_path(path: Path, options: ReadOptions) -> Table:
     name = str(path)
     if name == contents.STANDARD_INPUT:
         name = "standard input"
@@ -58,12 +58,11 @@ def _open_path(path: Path, request: Request) -> Table:
     elif data.startswith(_WORKBOOK):
         from dissim_cli.tables.workbook import read_workbook
 
-        table = read_workbook(data, name, request)
+        table = read_workbook(data, name, options)
     elif data.startswith(_OLD_WORKBOOK):
         message = "it is an .xls workbook, or one with a password, which dissim does not read."
         raise refusal(message, "save it as .xlsx or CSV", where=printable(name))
     else:
-        data = contents.decode(data, name, request.options.encoding).encode()
-        table = read_delimited(data, name, request)
-    table.sha256 = digest
-    return table
+        data = contents.decode(data, name, options.csv.encoding).encode()
+        table = read_delimited(data, name, options)
+    return table.with_source(sha256=digest)

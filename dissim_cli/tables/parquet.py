@@ -56,8 +56,7 @@ def read_parquet_folder(folder: Path) -> Table:
         digest.update(Path(part.path).relative_to(folder).as_posix().encode() + contents)
         packed += len(contents)
     table = _table(name, schema, [part.metadata for part in parts], packed, dataset.to_table)
-    table.sha256 = digest.hexdigest()
-    return table
+    return table.with_source(sha256=digest.hexdigest())
 
 
 def _table(name: str, schema: Any, footers: list[Any], packed: int, read: Any) -> Table:

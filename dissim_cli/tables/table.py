@@ -1,94 +1,86 @@
 """A table as the readers hand it over, whatever it was read from."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
-from dissim_cli.arrays import Ints
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
-from dissim_cli.text import printable, quote
+from dissim_cli.tables.source import Source
+from dissim_cli.tables.stores import CellStore
+
+_CELLS_PER_BATCH = 2**17
+_SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 2**20
 
 
-@dataclass
-class Habits:
-    """How a table has shown itself to write numbers and dates."""
-
-    decimal: str | None = None
-    date_orders: dict[str, str] = field(default_factory=dict)
-    settles_doubt: bool = False
-    """Whether another table that is ambiguous by itself is taken to share them."""
-
-
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Table:
-    name: str
-    headers: list[str]
+    source: Source
+    headers: Sequence[str]
     rows: int
-    fetch: Callable[[Sequence[int]], list[Any]]
-    """The Arrow arrays of some columns, by position. Typed files read them only when asked."""
-    sha256: str | None = None
+    cells: CellStore
     row_names: int | None = None
     """The column that holds the IDs unless the schema says otherwise."""
-    lines: Ints | None = None
-    """Where each row starts in a text file or a sheet."""
-    header_line: int | None = None
-    line_word: str = "line"
-    blank_lines: list[int] = field(default_factory=list)
-    doubtful_footer: int = 0
-    """How many of the last rows look like totals or footnotes."""
-    delimiter: str | None = None
-    sheet: str | None = None
-    """The sheet that was read, where a workbook has several."""
-    remarks: list[str] = field(default_factory=list)
-    """What the reader skipped or assumed, for the user's notes."""
-    typed_numbers: Callable[[int], Any] | None = None
-    """A sheet's column with only the cells that are true numbers with a fraction, as text."""
-    expected: Habits = field(default_factory=Habits)
-    """The reference's habits."""
-    date_orders: dict[str, str] = field(default_factory=dict)
-    """By attribute, filled in as dates are read."""
-
-    marks_read: set[str] = field(default_factory=set)
-    """Filled in as columns are read that allow only one decimal mark."""
-
-    def habits(self) -> Habits:
-        marks = self.decimal_marks | self.marks_read
-        return Habits(min(marks, default=None), dict(sorted(self.date_orders.items())))
-
-    def where(self, row: int | None = None, column: str | None = None) -> str:
-        parts = [printable(self.name)]
-        if row is not None:
-            parts.append(self.line_of(row))
-        if column is not None:
-            parts.append(f"column {quote(column)}")
-        return ", ".join(parts)
-
-    def line_of(self, row: int) -> str:
-        return f"row {row + 1}" if self.lines is None else f"{self.line_word} {self.lines[row]}"
-
-    def where_header(self) -> str:
-        line = f", {self.line_word} {self.header_line}" if self.header_line else ""
-        return self.where() + line
+    index: Any = None
+    """A DataFrame's unique index or an array's range of rows: IDs that keep their own type."""
+    fractions: CellStore | None = None
+    """A sheet's cells that are true numbers with a fraction, as text. Its others are blank."""
 
     def columns(self, positions: Sequence[int]) -> list[Column]:
-        arrays = self.fetch(positions)
+        arrays = self.cells.columns(positions)
         return [
-            Column(self, self.headers[at], a, at) for at, a in zip(positions, arrays, strict=True)
+            Column(self.source, self.headers[at], cells)
+            for at, cells in zip(positions, arrays, strict=True)
         ]
 
+    def column(self, position: int) -> Column:
+        return self.columns([position])[0]
+
+    def stacked(self, positions: Sequence[int]) -> Column | None:
+        """Several columns end to end, to be parsed at once. None if their types differ."""
+        if len(positions) == 1:
+            return self.column(positions[0])
+        cells = self.cells.stacked(positions)
+        return None if cells is None else Column(self.source, self.headers[positions[0]], cells)
+
+    def batches(self, count: int) -> Iterator[slice]:
+        """Cuts a run of `count` columns into parts that are small enough to stack."""
+        step = max(_CELLS_PER_BATCH // self.rows, 1)
+        return (slice(at, at + step) for at in range(0, count, step))
+
+    def with_source(self, **details: Any) -> "Table":
+        return replace(self, source=replace(self.source, **details))
+
+    def with_remark(self, remark: str) -> "Table":
+        return self.with_source(remarks=(*self.source.remarks, remark))
+
+    def snapshot(self) -> "Table":
+        """A table that pickles, and that later changes to its source do not reach."""
+        width = len(self.headers)
+        fractions = self.fractions and self.fractions.snapshot(width)
+        return replace(self, cells=self.cells.snapshot(width), fractions=fractions)
+
     @cached_property
-    def decimal_marks(self) -> set[str]:
+    def decimal_marks(self) -> frozenset[str]:
         """The marks that some cell near the top of a text file shows to be decimal."""
-        if self.lines is None:
-            return set()
-        tops = [arrow.whole(cells[:1000]) for cells in self.fetch(range(len(self.headers)))]
-        cells = pa.concat_arrays(tops)
+        if not self.source.is_text:
+            return frozenset()
+        positions = range(len(self.headers))
+        if self.rows > _SAMPLE_ROWS:
+            tops = [arrow.whole(cells[:_SAMPLE_ROWS]) for cells in self.cells.columns(positions)]
+            cells = pa.concat_arrays(tops)
+        else:
+            cells = self.cells.stacked(positions[: _SAMPLE_CELLS // self.rows])
         proof = r" *[+-]?(0[{0}]\d+|\d[\d{1} ]*[{0}](\d\d?|\d{{4,}})) *"
-        marks = ((".", ","), (",", "."))
-        return {
-            mark for mark, other in marks if arrow.matches(cells, proof.format(mark, other)).any()
-        }
+        return frozenset(
+            mark
+            for mark, other in ((".", ","), (",", "."))
+            if arrow.any_contains(cells, mark)
+            and any(
+                arrow.matches(part, proof.format(mark, other)).any()
+                for part in (cells[:_SAMPLE_ROWS], cells)  # the first few usually settle it
+            )
+        )

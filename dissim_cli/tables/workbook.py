@@ -15,10 +15,10 @@ from openpyxl.utils import range_boundaries
 
 from dissim_cli.errors import DissimError, refusal
 from dissim_cli.tables.contents import damaged, require_fair_expansion
-from dissim_cli.tables.grid import Grid, no_rows, to_table
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
-from dissim_cli.tables.request import Request
+from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
+from dissim_cli.tables.text_cells import TextCells, no_rows, to_table
 from dissim_cli.text import fold, listing, number, printable, quote, to_yaml
 
 _LAST_ROW = 2**20  # of any sheet
@@ -29,7 +29,7 @@ _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f[^<]*</f>(?:<v ?/>|<v>
 Row = tuple[int, list[Any]]
 
 
-def read_workbook(data: bytes, name: str, request: Request) -> Table:
+def read_workbook(data: bytes, name: str, options: ReadOptions) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             expanded = sum(entry.file_size for entry in archive.infolist())
@@ -37,8 +37,8 @@ def read_workbook(data: bytes, name: str, request: Request) -> Table:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheet, header = _choose_sheet(book.worksheets, name, request)
-            has_header = request.options.header
+            sheet, header = _choose_sheet(book.worksheets, name, options)
+            has_header = options.csv.header
             markup = zipfile.ZipFile(io.BytesIO(data)).read(sheet._worksheet_path)
             _refuse_uncalculated(markup, name)
             rows = list(_filled_down(_rows(sheet, header.line - (not has_header)), markup))
@@ -46,21 +46,22 @@ def read_workbook(data: bytes, name: str, request: Request) -> Table:
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part provokes
         raise damaged(name, "xlsx", error) from None
-    grid, numbers = (
-        Grid.from_records(_record(*row, as_text) for row in rows) for as_text in (_text, _fraction)
+    body, numbers = (
+        TextCells.from_records(_record(*row, as_text) for row in rows)
+        for as_text in (_text, _fraction)
     )
-    grid.widths[:] = width = grid.widths.max(initial=0)  # a sheet has no short or long rows
+    body.widths[:] = width = body.widths.max(initial=0)  # a sheet has no short or long rows
     header.cells.extend([""] * (width - len(header.cells)))
-    table = to_table(name, header if has_header else None, grid, request, "row", numbers)
+    table = to_table(name, header if has_header else None, body, options, "row", numbers)
     if len(book.worksheets) > 1:
-        table.sheet = sheet.title
-        table.remarks.append(f"read the sheet {quote(sheet.title)}")
+        table = table.with_source(sheet=sheet.title)
+        table = table.with_remark(f"read the sheet {quote(sheet.title)}")
     return table
 
 
-def _choose_sheet(sheets: list[Any], name: str, request: Request) -> tuple[Any, Record]:
+def _choose_sheet(sheets: list[Any], name: str, options: ReadOptions) -> tuple[Any, Record]:
     """The one that the schema names, or else the one whose header holds its columns."""
-    if (title := request.options.sheet) is None:
+    if (title := options.csv.sheet) is None:
         chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     elif not (chosen := [sheet for sheet in sheets if fold(sheet.title) == fold(title)]):
         titles = listing([sheet.title for sheet in sheets])
@@ -69,9 +70,9 @@ def _choose_sheet(sheets: list[Any], name: str, request: Request) -> tuple[Any, 
     for sheet in chosen:
         sample = [
             _record(*row, _text)
-            for row in islice(_rows(sheet, request.options.skip_rows or 0), SAMPLE_ROWS)
+            for row in islice(_rows(sheet, options.csv.skip_rows or 0), SAMPLE_ROWS)
         ]
-        header, count = find_header(sample, request)
+        header, count = find_header(sample, options)
         if header:
             found.append((count, sheet, header))
     if not found:

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 from dissim_cli import InputError, matrix, neighbors
 from dissim_cli.tables.opening import open_table
-from dissim_cli.tables.request import Request
+from dissim_cli.tables.read_options import ReadOptions
 
 
 def test_csv_spectrum(data):
@@ -15,7 +15,7 @@ def test_csv_spectrum(data):
     assert len(files) == 11
     for file in files:
         expected = json.loads(file.with_suffix(".json").read_bytes())
-        table = open_table(file, Request(list(expected[0])))
+        table = open_table(file, ReadOptions(list(expected[0])))
         columns = table.columns(range(len(table.headers)))
         assert [
             {c.header: c.text_at(row) for c in columns} for row in range(table.rows)

@@ -13,11 +13,11 @@ import numpy as np
 from dissim_cli.arrays import Floats
 from dissim_cli.attributes.features import Feature, Numbers, group_numbers, take_rows
 from dissim_cli.engine.passes import Progress
-from dissim_cli.measures.comparison import Comparison
-from dissim_cli.measures.method import Method
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 MOST_ROWS = 1000
-_TERM = Method(gaps_mismatch=True)  # so that "missing" is a state
+_TERM = MeasureConfig(gaps_mismatch=True)  # so that "missing" is a state
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def can_reach(alpha: float, rows: int, reference_rows: int) -> bool:
 
 
 def run_drift_test(
-    method: Method,
+    method: MeasureConfig,
     data: list[Feature],
     reference: list[Feature],
     alpha: float,
@@ -84,12 +84,12 @@ def _column_scores(mine: Feature, theirs: Feature, signs: Floats) -> Floats:
     return _scores(np.nan_to_num(_pooled(_TERM, *cells)), summed[groups[firsts]])
 
 
-def _pooled(method: Method, first: list[Feature], second: list[Feature]) -> Floats:
-    within = Comparison(method, first).to_array()
+def _pooled(method: MeasureConfig, first: list[Feature], second: list[Feature]) -> Floats:
+    within = PairwiseMatrix(method, first).to_array()
     if not len(second[0].seen):
         return within
-    across = Comparison(method, first, second).to_array()
-    return np.block([[within, across], [across.T, Comparison(method, second).to_array()]])
+    across = PairwiseMatrix(method, first, second).to_array()
+    return np.block([[within, across], [across.T, PairwiseMatrix(method, second).to_array()]])
 
 
 def _scores(dissimilarities: Floats, signs: Floats) -> Floats:

@@ -8,13 +8,13 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.features import Feature, complete_rows, group_numbers
-from dissim_cli.engine.grid import bands, blocks
 from dissim_cli.engine.groups import Grouped
 from dissim_cli.engine.nearest import Found, Nearest, Search, join, search_all
 from dissim_cli.engine.passes import Engine
+from dissim_cli.engine.regions import bands, blocks
 from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.summary import Summarising, Undefined
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 _NEAREST = Search(k=1)
 
@@ -43,17 +43,17 @@ class Passes:
 
     def summarise(self, with_closest: bool) -> dict[str, Any]:
         """Ask for this first, so that the nearest rows can come from the same pass."""
-        job, engine, comparison = self._job, self._engine, self._job.comparison
+        job, engine, matrix = self._job, self._engine, self._job.matrix
         summarising = Summarising(job, Undefined(job, "nan"))
         if with_closest:
             batches: list[Found] = []
-            grid = bands(comparison, False, _NEAREST.task_pairs(comparison, engine))
-            nearest = Nearest(comparison, _NEAREST, batches.append)
-            engine.run(comparison, grid, [*summarising.consumers, nearest])
+            grid = bands(matrix, False, _NEAREST.task_pairs(matrix, engine))
+            nearest = Nearest(matrix, _NEAREST, batches.append)
+            engine.run(matrix, grid, [*summarising.consumers, nearest])
             self._closest[self.own, False] = Closest.of(join(batches), job.data.rows)
         else:
-            grid = blocks(comparison, comparison.mirrored, engine.executor.task_pairs)
-            engine.run(comparison, grid, summarising.consumers)
+            grid = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
+            engine.run(matrix, grid, summarising.consumers)
         return summarising.document(engine)
 
     @property
@@ -66,19 +66,19 @@ class Passes:
         job = self._job
         left = job.right or job.left if tables == "reference" else job.left
         right = job.right if tables == "across" else None
-        strict = strict and self._has_gaps and not job.method.gaps_mismatch
+        strict = strict and self._has_gaps and not job.config.gaps_mismatch
         if (tables, strict) in self._closest:
             return self._closest[tables, strict]
-        if within == 0 and job.method.is_gower:
+        if within == 0 and job.config.is_gower:
             return self._among_equals(left, right)
         self._closest[tables, strict] = self.search(left, right, strict)
         return self._closest[tables, strict]
 
     def search(self, left: list[Feature], right: list[Feature] | None, strict: bool) -> Closest:
-        method = self._job.method
+        method = self._job.config
         if method.is_gower or not strict:
             method = replace(method, gaps_mismatch=method.gaps_mismatch or strict)
-            found = search_all(Comparison(method, left, right), _NEAREST, self._engine)
+            found = search_all(PairwiseMatrix(method, left, right), _NEAREST, self._engine)
             return Closest.of(found, len(left[0].seen))
         # Other measures have no score for a one-sided gap, so such a pair is no match at all.
         return self._within_groups(left, right, lambda feature: feature.seen)
@@ -93,7 +93,7 @@ class Passes:
             [key(feature) for feature in column] for column in zip(*tables, strict=True)
         )
         found = Grouped(groups).search(
-            Comparison(self._job.method, left, right), _NEAREST, self._engine
+            PairwiseMatrix(self._job.config, left, right), _NEAREST, self._engine
         )
         return Closest.of(found, len(left[0].seen))
 

@@ -31,8 +31,8 @@ def require_evaluable(check: Check, job: Job, holdout: list[Feature] | None) -> 
         return refusal(f"the check `{check.kind}` cannot be evaluated: {reason}.", *fixes)
 
     kind, others = check.kind, "--only NAME, to run the other checks"
-    if kind in ("duplicates", "leaks", "memorization") and not job.method.measure.zero_diagonal:
-        raise cannot(f"under {job.method.name}, equal rows are not at 0", "--measure jaccard")
+    if kind in ("duplicates", "leaks", "memorization") and not job.config.measure.zero_diagonal:
+        raise cannot(f"under {job.config.name}, equal rows are not at 0", "--measure jaccard")
     if job.right is None:
         if kind in ("leaks", "memorization", "drift"):
             raise cannot("it needs a second table", "--against REFERENCE", others)

@@ -165,7 +165,7 @@ class Checker:
         job, alpha = self._job, check.alpha
         assert job.right is not None
         test = run_drift_test(
-            job.method, job.left, job.right, alpha, self._seed, self._engine.progress
+            job.config, job.left, job.right, alpha, self._seed, self._engine.progress
         )
         drifted = {name: f"p = {figure(p)}" for name, p in test.columns.items() if p <= alpha}
         drifted |= dict.fromkeys(
@@ -262,7 +262,7 @@ class Checker:
 def _row_words(dataset: Dataset, row: int) -> str:
     name = row + 1 if dataset.ids.cells is None else quote(dataset.ids[row])
     return f"row {name}" + (
-        f" ({dataset.table.line_of(row)})" if dataset.table.lines is not None else ""
+        f" ({dataset.table.source.line_of(row)})" if dataset.table.source.is_text else ""
     )
 
 

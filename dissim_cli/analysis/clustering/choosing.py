@@ -5,13 +5,17 @@ import numpy as np
 from dissim_cli.analysis.clustering import LINKAGES
 from dissim_cli.analysis.clustering.methods import CLARA_ROWS, Partition, partitioner
 from dissim_cli.analysis.clustering.silhouette import measure_fit
-from dissim_cli.analysis.space import MOST_WHOLE_ROWS, Space, sample_rows
+from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
 
 MOST_CHOSEN = 10
 
 
 def partition_rows(
-    space: Space, method: str, k: int | None, seed: int, whole_up_to: int = MOST_WHOLE_ROWS
+    space: FiniteDistances,
+    method: str,
+    k: int | None,
+    seed: int,
+    whole_up_to: int = MOST_WHOLE_ROWS,
 ) -> tuple[Partition, dict[int, float]]:
     """With no k, the one with the best mean silhouette, and each k's mean silhouette.
 

@@ -9,12 +9,12 @@ from dissim_cli.analysis.clustering.choosing import partition_rows
 from dissim_cli.analysis.clustering.methods import CLARA_ROWS, CLARA_SAMPLES
 from dissim_cli.analysis.clustering.silhouette import MOST_MEMBERS, measure_fit, members_of
 from dissim_cli.analysis.clustering.traits import traits
-from dissim_cli.analysis.space import MOST_WHOLE_ROWS, Space
+from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.features import complete_rows
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job
-from dissim_cli.measures.catalogue import find_measure
+from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.output.records import Batch
 from dissim_cli.text import plural
 
@@ -84,7 +84,9 @@ class Clusters:
         }
 
 
-def find_clusters(job: Job, space: Space, method: str, k: int | None, seed: int) -> Clusters:
+def find_clusters(
+    job: Job, space: FiniteDistances, method: str, k: int | None, seed: int
+) -> Clusters:
     most = min(space.rows - 1, MOST_CLUSTERS)
     if most < (k or 2):
         raise refusal(
@@ -106,7 +108,7 @@ def find_clusters(job: Job, space: Space, method: str, k: int | None, seed: int)
     return Clusters(job, method, seed, labels, representatives, distances, fit.silhouettes, scores)
 
 
-def _note_shortcuts(job: Job, space: Space, method: str) -> None:
+def _note_shortcuts(job: Job, space: FiniteDistances, method: str) -> None:
     if method == "pam" and space.rows > MOST_WHOLE_ROWS:
         job.notes.add(
             f"past {MOST_WHOLE_ROWS:,} rows, medoids come from {CLARA_SAMPLES} samples of "

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
 from dissim_cli.analysis.indicators import as_numbers, centres, to_table
-from dissim_cli.analysis.space import MOST_WHOLE_ROWS, Space, sample_rows
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.features import take_rows
 from dissim_cli.engine.bands import in_memory
-from dissim_cli.measures.comparison import Comparison
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 CLARA_SAMPLES, CLARA_ROWS = 5, 3000
 _MOST_ROUNDS = 100
@@ -38,7 +38,7 @@ def _starts(rows: int) -> int:
     return 10 if rows <= 1500 else 3 if rows <= 4000 else 1
 
 
-def pam(space: Space, seed: int) -> Partitioner:
+def pam(space: FiniteDistances, seed: int) -> Partitioner:
     if space.rows > MOST_WHOLE_ROWS:
         return partial(_clara, space, seed)
     values = space.matrix()
@@ -69,7 +69,7 @@ def _around(medoids: Ints, to_medoids: Floats) -> Partition:
     return Partition(labels, medoids)
 
 
-def _clara(space: Space, seed: int, k: int) -> Partition:
+def _clara(space: FiniteDistances, seed: int, k: int) -> Partition:
     """PAM on samples, judged on every row. Each holds the best medoids so far, and the rows
     farthest from them, which a small distinct group would otherwise need luck to be among."""
     farthest = np.empty(0, np.int64)
@@ -88,7 +88,7 @@ def _clara(space: Space, seed: int, k: int) -> Partition:
     return best
 
 
-def hierarchical(linkage: str, space: Space, seed: int) -> Partitioner:
+def hierarchical(linkage: str, space: FiniteDistances, seed: int) -> Partitioner:
     from scipy.cluster import hierarchy
 
     tree = hierarchy.linkage(space.matrix(True, 2, "--method pam, which samples"), linkage)
@@ -107,16 +107,16 @@ def fit_k_means(table: Floats, k: int, seed: int) -> Any:
         return KMeans(k, n_init=max(_starts(len(table)), 3), random_state=seed).fit(table)
 
 
-def k_means(space: Space, seed: int) -> Partitioner:
+def k_means(space: FiniteDistances, seed: int) -> Partitioner:
     table = to_table(as_numbers(space.features, space.method.option("nominal_weight")))
     return lambda k: _tidy(fit_k_means(table, k, seed).labels_)
 
 
-def k_prototypes(space: Space, seed: int) -> Partitioner:
+def k_prototypes(space: FiniteDistances, seed: int) -> Partitioner:
     """Huang's algorithm: assign by his measure, then move each centre to its means and modes."""
 
     def distances(prototypes: Any) -> Floats:
-        values = in_memory(Comparison(space.method, space.features, prototypes), space.engine)
+        values = in_memory(PairwiseMatrix(space.method, space.features, prototypes), space.engine)
         return np.where(np.isnan(values), np.inf, values)
 
     def descend(k: int, random: np.random.Generator) -> tuple[float, Ints]:
@@ -142,6 +142,6 @@ def k_prototypes(space: Space, seed: int) -> Partitioner:
     return partition
 
 
-def partitioner(method: str, space: Space, seed: int) -> Partitioner:
+def partitioner(method: str, space: FiniteDistances, seed: int) -> Partitioner:
     own = {"pam": pam, "kmeans": k_means, "kprototypes": k_prototypes}
     return own[method](space, seed) if method in own else hierarchical(method, space, seed)

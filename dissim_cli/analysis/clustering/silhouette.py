@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dissim_cli.analysis.space import Space, sample_rows
+from dissim_cli.analysis.distances import FiniteDistances, sample_rows
 from dissim_cli.arrays import Floats, Ints
 
 MOST_MEMBERS = 20_000
@@ -22,7 +22,7 @@ def members_of(labels: Ints) -> list[Ints]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
-def measure_fit(space: Space, labels: Ints, seed: int, most: int = MOST_MEMBERS) -> Fit:
+def measure_fit(space: FiniteDistances, labels: Ints, seed: int, most: int = MOST_MEMBERS) -> Fit:
     """Labels run from 0, and none is unused."""
     random, share = np.random.default_rng(seed), min(most / space.rows, 1)
     members = [

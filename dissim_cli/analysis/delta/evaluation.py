@@ -4,8 +4,8 @@ import numpy as np
 
 from dissim_cli.analysis.delta.lasso import deviances, fit_logistic
 from dissim_cli.analysis.delta.machine import Machine
+from dissim_cli.analysis.distances import sample_rows
 from dissim_cli.analysis.indicators import CODABLE, as_numbers, to_table
-from dissim_cli.analysis.space import sample_rows
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.features import Feature, Numbers, group_numbers, take_rows
 from dissim_cli.engine.passes import Engine

@@ -9,8 +9,8 @@ from dissim_cli.analysis.delta import MEASURES, evaluation
 from dissim_cli.analysis.delta.lasso import stratified_folds
 from dissim_cli.analysis.delta.machine import Recipe, Trained, nothing_to_compare, train
 from dissim_cli.analysis.delta.model import model_document
+from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.indicators import CODABLE
-from dissim_cli.analysis.space import Space
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.features import Feature, complete_rows
 from dissim_cli.attributes.types.binary import Binary, States
@@ -112,7 +112,7 @@ class Fitting:
             raise refuse(sparser)
 
         return train(
-            Space(job.method, job.left, self._engine, settle),
+            FiniteDistances(job.config, job.left, self._engine, settle),
             self._classes[rows],
             self._recipe,
             refuse,
@@ -125,7 +125,7 @@ class Fitting:
             self._classes[tested],
         )
         machine = self._train(job, fitted).machine
-        features = compared(job.encoding.encode(part), part, job.method)
+        features = compared(job.encoding.encode(part), part, job.config)
         return (
             classes,
             machine.probabilities(features, self._engine, nothing_to_compare(self._data, tested)),

@@ -11,8 +11,8 @@ from dissim_cli.analysis.clustering.choosing import partition_rows
 from dissim_cli.analysis.clustering.methods import CLARA_ROWS, fit_k_means
 from dissim_cli.analysis.clustering.silhouette import members_of
 from dissim_cli.analysis.delta.lasso import Linear, fit_lasso
+from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.indicators import as_numbers, centres, to_table
-from dissim_cli.analysis.space import Space
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.features import Feature, Numbers, take_rows
 from dissim_cli.attributes.statistics import mean_and_deviation
@@ -20,8 +20,8 @@ from dissim_cli.engine.bands import in_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.dataset import Dataset
-from dissim_cli.measures.comparison import Comparison
-from dissim_cli.measures.method import Method
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 MOST_CENTRES = 100
 """In one class."""
@@ -43,7 +43,7 @@ Refuse = Callable[[int], Exception]
 
 @dataclass(frozen=True)
 class Machine:
-    method: Method
+    method: MeasureConfig
     representatives: list[Feature]
     averaged: bool
     """Whether the representatives hold shares of labels, so that rows must become indicators."""
@@ -71,7 +71,7 @@ class Trained:
     """The same for every representative that was tried."""
 
 
-def train(space: Space, classes: Ints, recipe: Recipe, refuse: Refuse) -> Trained:
+def train(space: FiniteDistances, classes: Ints, recipe: Recipe, refuse: Refuse) -> Trained:
     rows, averaged = space.features, recipe.representatives == "kmeans-b"
     if recipe.representatives.startswith("kmeans"):
         table = _z_scored_table(space)
@@ -99,7 +99,7 @@ def train(space: Space, classes: Ints, recipe: Recipe, refuse: Refuse) -> Traine
     return Trained(machine, [members[at] for at in active], members)
 
 
-def _medoids(space: Space, recipe: Recipe) -> Ints:
+def _medoids(space: FiniteDistances, recipe: Recipe) -> Ints:
     if space.rows <= (recipe.k or 2):
         return np.arange(space.rows)
     medoids = partition_rows(space, "pam", recipe.k, recipe.seed, CLARA_ROWS)[0].medoids
@@ -118,7 +118,7 @@ def _k_means(table: Floats, recipe: Recipe) -> list[Ints]:
     return [group for group in members_of(fit(min(k, len(table))).labels_) if len(group)]
 
 
-def _z_scored_table(space: Space) -> Floats:
+def _z_scored_table(space: FiniteDistances) -> Floats:
     """K-means works on adjusted Euclidean distance, also where the machine then uses Gower."""
     features = [
         replace(feature, spread=mean_and_deviation(feature.values[feature.seen])[1])
@@ -132,22 +132,22 @@ def _z_scored_table(space: Space) -> Floats:
     return to_table(as_numbers(features, nominal_weight(space.method)))
 
 
-def nominal_weight(method: Method) -> float:
+def nominal_weight(method: MeasureConfig) -> float:
     return 1.0 if method.is_gower else method.option("nominal_weight")
 
 
-def _numbers(features: list[Feature], method: Method) -> list[Feature]:
+def _numbers(features: list[Feature], method: MeasureConfig) -> list[Feature]:
     return list(as_numbers(features, nominal_weight(method)))
 
 
 def _distances(
-    method: Method,
+    method: MeasureConfig,
     rows: list[Feature],
     others: list[Feature],
     engine: Engine,
     refuse: Refuse | None,
 ) -> Floats:
-    values: Floats = in_memory(Comparison(method, rows, others), engine)
+    values: Floats = in_memory(PairwiseMatrix(method, rows, others), engine)
     if refuse and not (defined := np.isfinite(values).all(axis=1)).all():
         raise refuse(int(np.argmin(defined)))
     return values
@@ -158,5 +158,5 @@ def nothing_to_compare(dataset: Dataset, rows: Ints | None = None) -> Refuse:
     return lambda row: refusal(
         "this row's dissimilarity to a representative is undefined: they have nothing to compare.",
         "fill in or drop the row",
-        where=dataset.table.where(row if rows is None else int(rows[row])),
+        where=dataset.table.source.where(row if rows is None else int(rows[row])),
     )

@@ -21,6 +21,7 @@ from dissim_cli.analysis.delta.machine import (
 from dissim_cli.analysis.delta.stored import arrays_of, with_arrays
 from dissim_cli.analysis.indicators import as_numbers
 from dissim_cli.arrays import Ints
+from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.features import Feature, take_rows
 from dissim_cli.attributes.labels import Labels
 from dissim_cli.engine.passes import Engine
@@ -28,15 +29,14 @@ from dissim_cli.errors import DissimError, InputError, Notes, refusal
 from dissim_cli.jobs.dataset import Dataset, read_dataset
 from dissim_cli.jobs.encoding import Encoding, compared
 from dissim_cli.jobs.job import Inputs, Job, method_of
-from dissim_cli.measures.method import Method
+from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.output.records import Batch
-from dissim_cli.schema.binding import request_for
+from dissim_cli.schema.binding import read_options_for
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.model import Schema, schema_from
 from dissim_cli.tables import arrow, contents
 from dissim_cli.tables.opening import TableSource, open_table
-from dissim_cli.tables.request import Request
-from dissim_cli.tables.table import Habits
+from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.text import printable
 
 _OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
@@ -49,7 +49,7 @@ def model_document(
     """`rows` are the table's rows that it was trained on."""
     machine, data = trained.machine, job.data
     predictors = [feature.name for feature in job.left]
-    habits = data.table.habits()
+    habits = data.conventions()
     is_exemplar = not recipe.representatives.startswith("kmeans")
 
     def describe(at: int, members: Ints) -> dict[str, Any]:
@@ -150,7 +150,7 @@ class Model:
                 scales,
                 {name: float(w) for name, w in self.document["weights"].items() if name in scales},
             )
-            habits = TypeAdapter(Habits).validate_python(
+            habits = TypeAdapter(ParseConventions).validate_python(
                 self.document["habits"] | {"settles_doubt": True}
             )
         data = _read(source, schema, target, habits, notes)
@@ -166,7 +166,7 @@ class Model:
             **{f"probability_{label}": column for label, column in by_class},
         }
 
-    def _machine(self, method: Method, features: list[Feature]) -> Machine:
+    def _machine(self, method: MeasureConfig, features: list[Feature]) -> Machine:
         document, active = self.document, self.document["representatives"]
         averaged = document["recipe"]["representatives"] == "kmeans-b"
         one_row = take_rows(features, np.arange(1))
@@ -198,10 +198,10 @@ class Model:
 
 
 def _read(
-    source: TableSource, schema: Schema, target: str, habits: Habits, notes: Notes
+    source: TableSource, schema: Schema, target: str, habits: ParseConventions, notes: Notes
 ) -> Dataset:
-    if not schema.csv.header and len(open_table(source, Request(options=schema.csv)).headers) < len(
-        request_for(schema).names
+    if not schema.csv.header and len(open_table(source, ReadOptions(csv=schema.csv)).headers) < len(
+        read_options_for(schema).names
     ):
         schema = replace(
             schema,

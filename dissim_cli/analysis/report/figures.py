@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.embedding import Embedding
-from dissim_cli.analysis.space import Space
 from dissim_cli.arrays import Ints
 
 MAP_WIDTH, MAP_HEIGHT, MARGIN = 500, 440, 14
 
 
-def heat_map(space: Space, clusters: Ints) -> dict[str, Any]:
+def heat_map(space: FiniteDistances, clusters: Ints) -> dict[str, Any]:
     """Rows in order of cluster, and within each as average linkage joins them."""
     from matplotlib import colormaps
     from matplotlib.image import imsave

@@ -9,19 +9,20 @@ from markupsafe import Markup
 
 from dissim_cli.analysis.checks.run import Checker
 from dissim_cli.analysis.clustering.clusters import find_clusters
+from dissim_cli.analysis.distances import FiniteDistances, sample_rows
 from dissim_cli.analysis.embedding import embed
 from dissim_cli.analysis.plots import COLOURS
 from dissim_cli.analysis.report import figures
 from dissim_cli.analysis.report.shares import column_shares
-from dissim_cli.analysis.space import Space, sample_rows
-from dissim_cli.attributes.wording import in_words, shape_of
-from dissim_cli.engine.grid import blocks
+from dissim_cli.attributes.profile_text import in_words, shape_of
 from dissim_cli.engine.passes import Engine
+from dissim_cli.engine.regions import blocks
 from dissim_cli.errors import InputError, Notes, refusal
 from dissim_cli.jobs.job import Job, fit_job
 from dissim_cli.jobs.summary import Summarising, Undefined
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, plural, printable
+from dissim_cli.wording import command
 
 MAP_ROWS, HEAT_ROWS, MOST_COLUMNS = 1500, 400, 200
 
@@ -37,14 +38,15 @@ def render_report(
     """The pictures are of DATA alone. A reference serves only the checks."""
     checks = _checks(job, engine, holdout, seed)
     if job.right is not None:
-        job = fit_job(job.inputs, job.schema, job.method, job.data, job.data, job.notes)
+        job = fit_job(job.inputs, job.schema, job.config, job.data, job.data, job.notes)
     if job.data.rows < 3:
-        raise refusal("a report needs at least 3 rows.", "`dissim compute` shows so small a matrix")
-    space, comparison = Space.of(job, engine, substitute), job.comparison
-    summarising = Summarising(job, Undefined(job, "error" if substitute is None else substitute))
-    engine.run(
-        comparison, blocks(comparison, True, engine.executor.task_pairs), summarising.consumers
-    )
+        raise refusal(
+            "a report needs at least 3 rows.", f"{command('compute')} shows so small a matrix"
+        )
+    space = FiniteDistances.of(job, engine, substitute)
+    undefined = Undefined(job, "error" if substitute is None else substitute)
+    matrix, summarising = undefined.matrix, Summarising(job, undefined)
+    engine.run(matrix, blocks(matrix, True, engine.executor.task_pairs), summarising.consumers)
     summary = summarising.document(engine)
     clusters = find_clusters(job, space, "pam", k, seed)
 
@@ -52,11 +54,11 @@ def render_report(
     mapped, heated = (sample_rows(space.rows, most, random) for most in (MAP_ROWS, HEAT_ROWS))
     embedding = embed(space.part(mapped), 2, seed, Notes())
     ids = [job.data.ids[row] for row in mapped.tolist()]
-    shares = column_shares(job.method, space.part(heated).features)
+    shares = column_shares(job.config, space.part(heated).features)
     names = sorted(summary["columns"], key=lambda name: -(shares or {}).get(name, -1))
     return _template().render(
         summary=summary,
-        formula=job.method.measure.definition(),
+        formula=job.config.measure.definition(),
         clusters=clusters.summary(),
         colours=COLOURS,
         heat=figures.heat_map(space.part(heated), clusters.labels[heated]),
@@ -85,7 +87,7 @@ def _checks(
                 {
                     "name": check.kind,
                     "passed": None,
-                    "message": error.problems[0].message,
+                    "message": job.notes.wording(error.unworded[0].message),
                     "findings": [],
                 }
             )

@@ -53,8 +53,10 @@ class Ordinal(Labelled[Grades, NumberScale]):
         texts = arrow.from_texts([*cells.labels, ""])
         settled = texts.take(arrow.from_numpy(cells.codes % len(texts)))
         try:
-            column = Column(field.table, field.column.header, settled)
-            return read_numbers(replace(field, columns=[column]) if self.recode else field)
+            column = Column(field.table.source, field.column.header, settled)
+            return read_numbers(
+                replace(field, columns=[column], positions=[]) if self.recode else field
+            )
         except InputError:
             if not any(character.isalpha() for label in cells.labels for character in label):
                 raise

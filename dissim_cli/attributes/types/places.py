@@ -43,9 +43,11 @@ class Place(Attribute[Floats, Reach]):
 
     def parse(self, field: Field) -> Floats:
         problems, rows = Problems(), []
-        for column, (low, high, what) in zip(field.columns, self.limits(), strict=False):
+        for at, column, (low, high, what) in zip(
+            field.positions, field.columns, self.limits(), strict=False
+        ):
             with problems.gather():
-                part = replace(field, columns=[column])
+                part = replace(field, columns=[column], positions=[at])
                 rows.append(values := read_numbers(part))
                 if (bad := (values < low) | (values > high)).any():
                     text = column.text_at(int(np.argmax(bad)))

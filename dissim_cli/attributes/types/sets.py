@@ -66,7 +66,7 @@ class Set(Labelled[Baskets, KnownLabels]):
             texts = pc.replace_substring_regex(pc.utf8_slice_codeunits(texts, 1, -1), "['\"]", "")
         lists = pc.split_pattern(texts, self.separator)
         lists = pc.if_else(arrow.from_numpy(seen), lists, pa.nulls(len(lists), lists.type))
-        return Column(field.table, field.column.header, lists)
+        return Column(field.table.source, field.column.header, lists)
 
     def fit(self, cells: Baskets, field: Field, scaling: Scaling) -> KnownLabels:
         return KnownLabels(cells.items.labels)

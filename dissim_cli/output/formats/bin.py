@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dissim_cli.arrays import Array
-from dissim_cli.engine.grid import Region
+from dissim_cli.engine.regions import Region
 from dissim_cli.output.matrices import MatrixOutput, StreamWriter
 from dissim_cli.output.staging import Staging
 

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from dissim_cli.arrays import Array
-from dissim_cli.engine.grid import Region
+from dissim_cli.engine.regions import Region
 from dissim_cli.output.cells import Dialect, joined_numbers, labelled_rows, lines, number_cells
 from dissim_cli.output.matrices import MatrixOutput, Shape, StreamWriter
 from dissim_cli.output.staging import Staging
@@ -37,7 +37,7 @@ class Writer(StreamWriter):
         return number + sum(float(ids.buffers()[2].size) / len(ids) + 1 for ids in self._ids)
 
     def begin(self) -> None:
-        name = self.output.comparison.method.value_name
+        name = self.output.matrix.value_name
         if (layout := self.output.shape.layout) == "square":
             header = ["", *self._ids[1].to_pylist()]
         else:

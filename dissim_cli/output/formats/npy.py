@@ -11,9 +11,7 @@ class Writer(raw.Writer):
 
     def begin(self) -> None:
         output = self.output
-        shape = (
-            output.comparison.shape if output.shape.layout == "square" else (output.value_count,)
-        )
+        shape = output.matrix.shape if output.shape.layout == "square" else (output.value_count,)
         kind = np.dtype(output.shape.dtype).newbyteorder("<").str
         write_array_header_1_0(self.file, {"descr": kind, "fortran_order": False, "shape": shape})
 

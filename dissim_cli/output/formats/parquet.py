@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Array
-from dissim_cli.engine.grid import Region
+from dissim_cli.engine.regions import Region
 from dissim_cli.errors import refusal
 from dissim_cli.output.matrices import MatrixOutput, Shape, StreamWriter
 from dissim_cli.output.records import parquet_writer, to_arrow
@@ -41,7 +41,7 @@ class Writer(StreamWriter):
 
     def encoder(self) -> Callable[[Region, Array], Any]:
         output = self.output
-        name = output.comparison.method.value_name
+        name = output.matrix.value_name
         return partial(_table, output.shape, name, output.row_ids, output.column_ids)
 
     def collect(self, encoded: Any) -> None:

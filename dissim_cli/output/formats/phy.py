@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from dissim_cli.arrays import Array
-from dissim_cli.engine.grid import Region
+from dissim_cli.engine.regions import Region
 from dissim_cli.errors import refusal
 from dissim_cli.output.cells import first_matching, joined_numbers, labelled_rows
 from dissim_cli.output.matrices import StreamWriter
@@ -20,7 +20,7 @@ class Writer(StreamWriter):
 
     def begin(self) -> None:
         output = self.output
-        if not output.comparison.same:
+        if not output.matrix.same:
             raise refusal(
                 "PHYLIP holds one table's matrix, so it excludes --against.", "-o OUT.csv"
             )

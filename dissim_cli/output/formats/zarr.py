@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.engine.grid import Grid, Region
-from dissim_cli.engine.passes import Consumer, Engine, Part, Regions, Tile
-from dissim_cli.engine.resuming import Receipts, Resuming
+from dissim_cli.engine.checkpoints import Checkpoints, Resuming
+from dissim_cli.engine.passes import Consumer, Engine, Part, Regions
+from dissim_cli.engine.regions import Region, RegionGrid
 from dissim_cli.errors import refusal, require_extra
-from dissim_cli.measures.comparison import TILE_COLUMNS
+from dissim_cli.measuring.tile_source import TILE_COLUMNS, Tile
 from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Shape
 from dissim_cli.output.staging import Staging, beside, try_to_lock
 
@@ -101,11 +101,11 @@ class Writer(MatrixWriter):
                 )
         # A folder for each job, so that stragglers of another job cannot write into this one.
         self._work = self._partial / output.fingerprint[:32]
-        rows, columns = output.comparison.shape
+        rows, columns = output.matrix.shape
         chunk = min(rows, CHUNK_ROWS), min(columns, CHUNK_COLUMNS)
         self._store = _Store(self._work / "store", chunk, output.shape)
-        self._receipts = Receipts(self._work / "receipts", self._store.has)
-        self._grid = Grid(
+        self._checkpoints = Checkpoints(self._work / "checkpoints", self._store.has)
+        self._grid = RegionGrid(
             (rows, columns), CHUNK_ROWS * _CHUNKS_PER_TASK, CHUNK_COLUMNS, upper=False
         )
         self._lock = ExitStack()
@@ -119,9 +119,9 @@ class Writer(MatrixWriter):
 
     @cached_property
     def _pairs_done(self) -> int:
-        started = self._receipts.folder.exists()
+        started = self._checkpoints.folder.exists()
         return (
-            sum(region.pairs for region in self._grid if self._receipts.has(region))
+            sum(region.pairs for region in self._grid if self._checkpoints.has(region))
             if started
             else 0
         )
@@ -148,7 +148,7 @@ class Writer(MatrixWriter):
         if not _is_array(self._store.path):
             zarr.create_array(
                 self._store.path,
-                shape=output.comparison.shape,
+                shape=output.matrix.shape,
                 chunks=self._store.chunk,
                 dtype=output.shape.dtype,
                 fill_value=np.nan,
@@ -156,10 +156,10 @@ class Writer(MatrixWriter):
                 dimension_names=("id", "reference_id"),
             )
         super().write(
-            replace(engine, executor=Resuming(engine.executor, self._receipts)), regions, others
+            replace(engine, executor=Resuming(engine.executor, self._checkpoints)), regions, others
         )
         ids = {"ids": output.row_ids.to_pylist()}
-        if not output.comparison.same:
+        if not output.matrix.same:
             ids["reference_ids"] = output.column_ids.to_pylist()
         self._store.open().update_attributes(output.provenance | ids)
 
@@ -175,7 +175,7 @@ class Writer(MatrixWriter):
             )
             for other in others:
                 shutil.rmtree(other, ignore_errors=True)
-        self._receipts.folder.mkdir(parents=True, exist_ok=True)
+        self._checkpoints.folder.mkdir(parents=True, exist_ok=True)
         if self._pairs_done:
             _LOG.warning(
                 f"resuming: {self._pairs_done:,} of {self._grid.pairs:,} values are written"

@@ -1,0 +1,95 @@
+"""Cutting the matrix into regions, one for each task, and those into tiles that fit the cache."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dissim_cli.measuring.tile_source import (
+    COLUMN_STEP,
+    ROW_STEP,
+    TILE_COLUMNS,
+    TILE_ROWS,
+    TileSource,
+)
+
+_TILE_PAIRS = 2 * TILE_ROWS * TILE_COLUMNS  # with fewer, threads queue for the GIL between kernels
+_LEAST_TASKS = 32
+_LEAST_TASK_CELLS = 2**24  # pairs times columns; less is not worth a task's overhead
+_OVERHEAD_COLUMNS, _USUAL_COLUMNS = 8, 64
+
+
+@dataclass(frozen=True)
+class Region:
+    rows: range
+    columns: range
+    upper: bool = False
+    """Whether only the pairs right of the diagonal are wanted."""
+
+    @property
+    def pairs(self) -> int:
+        return len(self.rows) * len(self.columns)
+
+    def tiles(self) -> Iterator[tuple[range, range]]:
+        """Tiles end at multiples of TILE_COLUMNS in every region. So a row's sum within a tile,
+        and with it the summary, is the same however the matrix is cut."""
+        width = min(max(len(self.columns), COLUMN_STEP), TILE_COLUMNS)
+        height = _TILE_PAIRS // width // TILE_ROWS * TILE_ROWS
+        for rows in _cut(self.rows, height):
+            first = max(self.columns.start, _left_edge(rows) if self.upper else 0)
+            for edge in range(first - first % TILE_COLUMNS, self.columns.stop, TILE_COLUMNS):
+                if columns := range(max(edge, first), min(edge + TILE_COLUMNS, self.columns.stop)):
+                    yield rows, columns
+
+
+@dataclass(frozen=True)
+class RegionGrid:
+    """Regions of one size, row by row. They are made as needed, since there may be millions."""
+
+    shape: tuple[int, int]
+    height: int
+    width: int
+    upper: bool
+
+    def __iter__(self) -> Iterator[Region]:
+        for rows in _cut(range(self.shape[0]), self.height):
+            first = _left_edge(rows) if self.upper else 0
+            for edge in range(first - first % self.width, self.shape[1], self.width):
+                columns = range(max(edge, first), min(edge + self.width, self.shape[1]))
+                yield Region(rows, columns, self.upper)
+
+    @property
+    def pairs(self) -> int:
+        rows, columns = self.shape
+        tops = range(0, rows, self.height)
+        firsts = (top - top % COLUMN_STEP if self.upper else 0 for top in tops)
+        return sum(
+            min(self.height, rows - top) * (columns - first)
+            for top, first in zip(tops, firsts, strict=True)
+        )
+
+
+def bands(matrix: TileSource, upper: bool, pairs: int) -> RegionGrid:
+    """Whole rows, up to about `pairs` at a time, for consumers that need them in order."""
+    return _grid(matrix, upper, pairs, matrix.shape[1])
+
+
+def blocks(matrix: TileSource, upper: bool, pairs: int) -> RegionGrid:
+    """For consumers that take the matrix in any order."""
+    return _grid(matrix, upper, pairs, min(matrix.shape[1], 8 * TILE_COLUMNS))
+
+
+def _grid(matrix: TileSource, upper: bool, pairs: int, width: int) -> RegionGrid:
+    columns = matrix.column_count + _OVERHEAD_COLUMNS
+    shared_out = max(matrix.shape[0] // _LEAST_TASKS, _LEAST_TASK_CELLS // (width * columns))
+    # A wide table gets fewer pairs, but enough rows to make each cell that is loaded pay.
+    brief = max(pairs * _USUAL_COLUMNS // (width * columns), TILE_ROWS // 2)
+    height = min(pairs // width, shared_out, brief)
+    step = next((step for step in (TILE_ROWS, COLUMN_STEP) if step <= height), ROW_STEP)
+    return RegionGrid(matrix.shape, max(height - height % step, step), width, upper)
+
+
+def _cut(span: range, step: int) -> Iterator[range]:
+    return (span[at : at + step] for at in range(0, len(span), step))
+
+
+def _left_edge(rows: range) -> int:
+    return rows.start - rows.start % COLUMN_STEP

@@ -1,0 +1,68 @@
+"""Measures for tables of mixed types.
+
+Their sums are `total`, the weighted terms of the attributes compared, and `compared`, the weight
+of those. `rescaled` is `total` times the whole weight over the weight compared.
+"""
+
+from dataclasses import dataclass
+
+from dissim_cli.compiled.arithmetic import Formula, minimum, root
+from dissim_cli.measuring.record import Measure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mixed(Measure):
+    family = "mixed"
+
+    term: Formula
+    """A number's term, from its scaled gap and the option `p`."""
+    mismatch_option: str | None = None
+    """The option that holds the term of two different labels, which is otherwise 1."""
+    binaries_as_labels: bool = False
+    ordinals_as_labels: bool = False
+
+
+GOWER = Mixed(
+    name="gower",
+    aliases=("agdf",),
+    formula="sum(w*term) / sum(w), over the attributes that the pair can be compared on",
+    term=lambda gap, p: minimum(gap, 1),
+    dissimilarity=lambda total, compared: minimum(1, total / compared),
+    range="0..1",
+    takes=None,
+    default_scale="range",
+    source="Gower (1971), as R's cluster::daisy computes it",
+)
+
+MIXED = [
+    GOWER,
+    Mixed(
+        name="adjusted_euclidean",
+        aliases=("aedf",),
+        formula="(sum(w*|gap|^p) + sum(w*mismatch))^(1/p), with numbers as z-scores, ordinals as "
+        "(rank - 1)/(levels - 1), and a nominal mismatch worth nominal_weight",
+        term=lambda gap, p: gap**p,
+        dissimilarity=lambda rescaled, p: root(rescaled, p),
+        range="0..inf",
+        takes=("number", "category", "flag", "one_hot"),
+        default_scale="zscore",
+        options={"p": 2.0, "nominal_weight": 1.0},
+        mismatch_option="nominal_weight",
+        triangle=True,
+        source="Yuan, Heiser and de Rooij (2019); the nominal and ordinal terms are dissim's own",
+    ),
+    Mixed(
+        name="huang",
+        formula="sum(w*gap^2) + lambda*sum(w*mismatch), with ordinals as labels; lambda is by "
+        "default half the mean standard deviation of the numbers",
+        term=lambda gap, p: gap**2,
+        dissimilarity=lambda rescaled: rescaled,
+        range="0..inf",
+        takes=("number", "category", "flag", "one_hot"),
+        options={"lambda": None},
+        mismatch_option="lambda",
+        binaries_as_labels=True,
+        ordinals_as_labels=True,
+        source="Huang's k-prototypes; the default lambda is that of the kmodes package",
+    ),
+]
