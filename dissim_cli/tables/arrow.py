@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 
 from dissim_cli.arrays import Array, Ints, Mask
 
+_NARROW_OFFSETS = 2**31 - 1  # the bytes that an ordinary array of text can hold
+
 
 def from_texts(texts: Sequence[str]) -> Any:
     joined = "".join(texts)
@@ -49,13 +51,29 @@ def to_mask(truths: Any) -> Mask:
     return to_numpy(truths.cast(pa.uint8()), np.uint8).astype(bool)
 
 
+def blanks(count: int) -> Any:
+    cells = from_text_buffer(b"", np.zeros(count, np.int64))
+    return pa.chunked_array([cells.cast(pa.string())])
+
+
 def whole(array: Any) -> Any:
     """One contiguous array, however many chunks it came in."""
     if not isinstance(array, pa.ChunkedArray):
         return array
     if array.num_chunks <= 1:
         return array.chunk(0) if array.num_chunks else pa.nulls(0, array.type)
+    kind = array.type
+    if pa.types.is_dictionary(kind):  # the chunks' labels together may outnumber narrow codes
+        array = array.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
+    elif array.get_total_buffer_size() >= _NARROW_OFFSETS:
+        array = array.cast(_with_wide_offsets(kind))
     return pa.concat_arrays(array.chunks)
+
+
+def _with_wide_offsets(kind: Any) -> Any:
+    if pa.types.is_list(kind):
+        return pa.large_list(_with_wide_offsets(kind.value_type))
+    return {pa.string(): pa.large_string(), pa.binary(): pa.large_binary()}.get(kind, kind)
 
 
 def is_among(texts: Any, choices: Sequence[str]) -> Mask:

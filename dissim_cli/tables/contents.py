@@ -1,19 +1,17 @@
-"""From a path to bytes, and from bytes to text."""
+"""From a path to its contents."""
 
-import math
 import sys
 from functools import cache
 from pathlib import Path
 
-import charset_normalizer
 import pyarrow as pa
 
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables import limits
+from dissim_cli.tables.decoding import to_utf8
 from dissim_cli.text import printable, size, suggestion
 
 STANDARD_INPUT = "-"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def require_existing(path: Path) -> None:
@@ -60,24 +58,5 @@ def damaged(name: str, kind: str, error: Exception) -> InputError:
     return refusal(f"it is not a whole, readable {kind} file ({reason}).", where=printable(name))
 
 
-def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff") if encoding else _recognise(data)
-    except ValueError:
-        text = None
-    if text is None or "\0" in text:
-        raise refusal(
-            f"it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.",
-            "save it as UTF-8, or name a table's encoding in the schema: csv: {encoding: NAME}",
-            where=printable(name),
-        )
-    return text
-
-
-def _recognise(data: bytes) -> str | None:
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # The library ranks by how like prose the result is, and so takes UTF-8 "±" for "Â±".
-    ranked = sorted(matches, key=lambda match: _ENCODINGS.index(match.encoding))
-    return str(ranked[0]) if ranked else None
+def decode(data: bytes, name: str) -> str:
+    return to_utf8(data, name, None)[0].decode()

@@ -1,29 +1,27 @@
 """CSV and its relatives."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from statistics import mode
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
+import numpy as np
 
 from dissim_cli.errors import InputError, refusal
-from dissim_cli.tables import limits
+from dissim_cli.tables import decoding, row_faults
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.records import read_records
+from dissim_cli.tables.splitting import line_start, split_body
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.text_cells import TextCells, no_rows, to_table
+from dissim_cli.tables.text_cells import TextCells, no_rows
+from dissim_cli.tables.text_table import to_table
 from dissim_cli.text import plural, printable
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # among equals, the one least likely inside a cell
 _NO_DELIMITER = "\x1f"  # reads each line as one cell
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?:\r|\n)', re.IGNORECASE)
-_LINE_END = re.compile(rb"\r\n?|\n")
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS, _LEAST_SAMPLE_ROWS = 200_000, 6
 
 
 @dataclass
@@ -49,25 +47,53 @@ class _Reading:
         return (self.names_found, credible, width > 1, fitting)
 
 
-def read_delimited(data: bytes, name: str, options: ReadOptions) -> Table:
-    """Read UTF-8 text."""
+def read_delimited(stored: bytes, name: str, options: ReadOptions) -> Table:
     csv = options.csv
+    data, is_guessed = decoding.to_utf8(stored, name, csv.encoding)
+    if is_guessed:
+        decoding.refuse_garbled(stored, name)
     delimiter, skip_lines = csv.delimiter, csv.skip_rows or 0
     if declared := _SEPARATOR_LINE.match(data):
         delimiter, skip_lines = delimiter or declared[1].decode(), max(skip_lines, 1)
     reading = _best_reading(data, name, options, delimiter, skip_lines)
 
-    first = reading.header.line
+    delimiter, header = reading.delimiter, reading.header
+    first = header.line
     if csv.header:
         first = next((row.line for row in reading.sample if row.line > first), first + 1)
-    body = _read_regular(data, reading, first)
-    if body is None:
-        body = TextCells.from_records(read_records(data, name, reading.delimiter, first - 1))
-    table = to_table(name, reading.header if csv.header else None, body, options, "line")
-    table = table.with_source(delimiter=reading.delimiter)
-    if titles := sum(row.line < reading.header.line and row.filled > 0 for row in reading.sample):
+    titles = sum(row.line < header.line and row.filled > 0 for row in reading.sample)
+    width = mode([len(row.cells) for row in reading.body] or [0])
+    del reading  # the sample of a wide file is large
+    body = split_body(data, name, delimiter, first, width)
+    table = to_table(name, header if csv.header else None, body, options, "line")
+    _refuse_short_rows(table, body, data, delimiter)
+    table = table.with_source(delimiter=delimiter)
+    if is_guessed:
+        table = table.with_remark("read it as Windows-1252, since it is not Unicode")
+    if titles:
         table = table.with_remark(f"skipped {plural(titles, 'row')} above the header")
     return table
+
+
+def _refuse_short_rows(table: Table, body: TextCells, data: bytes, delimiter: str) -> None:
+    """A short row lacks its last cells, but for two cases in which that cannot be trusted."""
+    source = table.source
+    is_unended = not data.endswith((b"\n", b"\r")) and body.widths[-1] < len(table.headers)
+    if source.lines is None or not (is_unended or delimiter == " "):
+        return
+    rows = np.searchsorted(body.lines, source.lines[: table.rows - source.doubtful_footer])
+    if is_unended and rows[-1] == len(body.lines) - 1:
+        row_faults.refuse_cut_row(source, body.widths[rows])
+    if delimiter == " ":
+        row_faults.refuse_holes_among_spaces(source, body.filled[rows], len(table.headers), data)
+
+
+def _is_enough(sample: list[Record]) -> bool:
+    """A few rows will do if they are very wide."""
+    last = [len(row.cells) for row in sample[-_LEAST_SAMPLE_ROWS:] if row.cells]
+    if len(sample) < _LEAST_SAMPLE_ROWS or not last:
+        return False
+    return len(sample) * min(last) > _SAMPLE_CELLS
 
 
 def _best_reading(
@@ -80,7 +106,7 @@ def _best_reading(
         try:
             for record in islice(read_records(data, name, candidate, skip_lines), SAMPLE_ROWS):
                 sample.append(record)
-                if len(sample) > 10 and len(sample) * len(record.cells) > _SAMPLE_CELLS:
+                if _is_enough(sample):
                     break
         except InputError as error:
             failures.append(error)  # the full reading meets it again, if this delimiter wins
@@ -104,7 +130,7 @@ def _one_column(data: bytes, name: str, options: ReadOptions, readings: list[_Re
         split = [row for row in reading.body if len(row.cells) > 1]
         if not split or len(reading.header.cells) > 1:
             continue
-        quoted = data.startswith(b'"', _line_start(data, split[0].line))
+        quoted = data.startswith(b'"', line_start(data, split[0].line))
         as_r_writes = quoted and len(split) == len(reading.body)
         if as_r_writes or reading.delimiter == "\t" or all(row.filled == 1 for row in split):
             return reading
@@ -116,50 +142,3 @@ def _one_column(data: bytes, name: str, options: ReadOptions, readings: list[_Re
                 where=f"{printable(name)}, line {split[0].line}",
             )
     return undivided
-
-
-def _read_regular(data: bytes, reading: _Reading, first_line: int) -> TextCells | None:
-    """Let Arrow split a file that has one record of one width on each line, as most have.
-
-    It is ten times as fast as the `csv` module, which reads whatever Arrow would not read alike.
-    """
-    separator = reading.delimiter.encode()
-    if not reading.body or len(separator) > 1 or separator == b" ":
-        return None
-    start, end = _line_start(data, first_line), len(data)
-    while data[end - 1] in b"\r\n":
-        end -= 1
-    if quoted := data.find(b'"', start) >= 0:
-        last_line = max(data.rfind(b"\n", 0, end), data.rfind(b"\r", 0, end), 0)
-        padded = any(before + b' "' in data for before in (separator, b" ", b"\n", b"\r"))
-        if padded or data.count(b'"', last_line) % 2:
-            return None
-    lines = 1 + data.count(b"\n", start, end)
-    if b"\r" in data:
-        lines += data.count(b"\r", start, end) - data.count(b"\r\n", start, end)
-    names = [str(at) for at in range(mode(len(row.cells) for row in reading.body))]
-    with suppress(pa.ArrowInvalid):
-        columns = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:end]),
-            arrow_csv.ReadOptions(column_names=names, block_size=max(2**22, len(names) * 2**12)),
-            arrow_csv.ParseOptions(delimiter=reading.delimiter, newlines_in_values=quoted),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        ).columns
-        if len(columns[0]) == lines and not _has_long_cell(columns, end - start):
-            return TextCells.from_columns(columns, first_line)
-    return None
-
-
-def _has_long_cell(columns: list[pa.ChunkedArray], file_size: int) -> bool:
-    limit = limits.CELL_CHARACTERS
-    return file_size > limit and any(
-        column.nbytes > limit and pc.max(pc.binary_length(column)).as_py() > limit
-        for column in columns
-    )
-
-
-def _line_start(data: bytes, line: int) -> int:
-    if line == 1:
-        return 0
-    end = next(islice(_LINE_END.finditer(data), line - 2, None), None)
-    return end.end() if end else len(data)

@@ -6,14 +6,20 @@ from itertools import zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
+from dissim_cli.tables.known_formats import MOST_HEADER_ROWS, extra_header_rows
 from dissim_cli.tables.read_options import ReadOptions
 
 SAMPLE_ROWS = 100
+_SAMPLE_COLUMNS = 1000
+SHEET_ERRORS = frozenset(
+    ("#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+)
+"""What a spreadsheet shows for a formula that failed."""
 GAP_WORDS = frozenset(
     ("", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "nd", "n.d.", "null", "none", "missing",
-     "unknown", "inf", "-inf", "#n/a", "#div/0!", "#value!")
+     "unknown", "inf", "-inf", "#n/a", *map(str.lower, SHEET_ERRORS))
 )  # fmt: skip
-"""What people put for a gap. It is a hint for finding the header and for drafts, never a rule."""
+"""What people put in a missing cell: a hint for finding the header and for drafts, never a rule."""
 _NUMBER = re.compile(r"\s*[+-]?[\d.,]*\d([eE][+-]?\d+)?\s*")
 
 
@@ -31,7 +37,7 @@ class Record(NamedTuple):
 
     @property
     def has_number(self) -> bool:
-        return any(map(looks_numeric, self.cells))
+        return any(map(looks_numeric, self.cells[:_SAMPLE_COLUMNS]))
 
 
 def looks_numeric(cell: str) -> bool:
@@ -60,9 +66,22 @@ def find_header(sample: Sequence[Record], options: ReadOptions) -> tuple[Record 
         rivalled = (
             not most or found[at + 1] == most or (record.filled == 1 and most in found[at + 1 :])
         )
-        if not (rivalled and _is_title(rows[at:], usual, is_draft=not options.names)):
+        below = _without_extra_headers(rows[at + 1 :], options, record.filled >= usual - 1)
+        if not (rivalled and below and _is_title([record, *below], usual, not options.names)):
             return record, most
     return rows[-1], most
+
+
+def _without_extra_headers(
+    below: list[Record], options: ReadOptions, could_be_header: bool
+) -> list[Record]:
+    """A row of units or questions would pass for the header, and the header for its title."""
+    if not could_be_header:
+        return below
+    count = options.csv.skip_after_header
+    if count is None:
+        count, _ = extra_header_rows([row.cells[0] for row in below[:MOST_HEADER_ROWS]])
+    return below[count:]
 
 
 def _is_title(rows: Sequence[Record], usual_width: int, is_draft: bool) -> bool:
@@ -85,7 +104,8 @@ def _is_title(rows: Sequence[Record], usual_width: int, is_draft: bool) -> bool:
 
 def _names_the_numbers(record: Record, body: Sequence[Record]) -> bool:
     """Whether there are columns of numbers below a row, and it has a word over each of them."""
-    columns = zip_longest(*(row.cells for row in body[len(body) // 2 :]), fillvalue="")
+    lower = body[len(body) // 2 :]
+    columns = zip_longest(*(row.cells[:_SAMPLE_COLUMNS] for row in lower), fillvalue="")
     heads = [
         head.strip().casefold()
         for head, cells in zip(record.cells, columns, strict=False)

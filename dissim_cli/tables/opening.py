@@ -3,26 +3,22 @@
 import hashlib
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 import pyarrow as pa
 
 from dissim_cli.errors import refusal
-from dissim_cli.tables import contents, dataframes, frames
+from dissim_cli.tables import contents, dataframes, frames, signatures
 from dissim_cli.tables.delimited import read_delimited
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TableSource: TypeAlias = Union[str, os.PathLike[str], "pd.DataFrame", pa.Table]
-
-# By first bytes and not by extension, since standard input has none.
-_CODECS = {b"\x1f\x8b\x08": "gzip", b"\x28\xb5\x2f": "zstd"}
-_PARQUET, _WORKBOOK, _OLD_WORKBOOK = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def open_table(source: TableSource, options: ReadOptions) -> Table:
@@ -47,22 +43,22 @@ def _open_path(path: Path, options: ReadOptions) -> Table:
     else:
         contents.require_existing(path)
     data = contents.read_bytes(path)
-    digest = hashlib.sha256(data).hexdigest()
-    if codec := _CODECS.get(data[:3]):
-        data = contents.decompress(data, codec, name)
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(hashlib.sha256, data)
+        table = _read_file(data, name, options)
+    return table.with_source(sha256=digest.result().hexdigest())
 
-    if data.startswith(_PARQUET) or path.suffix == ".parquet":
+
+def _read_file(data: bytes, name: str, options: ReadOptions) -> Table:
+    if codec := signatures.codec_of(data):
+        data = contents.decompress(data, codec, name)
+    signatures.refuse_foreign(data, name)
+    if data.startswith(signatures.PARQUET) or name.endswith(".parquet"):
         from dissim_cli.tables.parquet import read_parquet
 
-        table = read_parquet(data, name)
-    elif data.startswith(_WORKBOOK):
+        return read_parquet(data, name)
+    if data.startswith(signatures.ZIP):
         from dissim_cli.tables.workbook import read_workbook
 
-        table = read_workbook(data, name, options)
-    elif data.startswith(_OLD_WORKBOOK):
-        message = "it is an .xls workbook, or one with a password, which dissim does not read."
-        raise refusal(message, "save it as .xlsx or CSV", where=printable(name))
-    else:
-        data = contents.decode(data, name, options.csv.encoding).encode()
-        table = read_delimited(data, name, options)
-    return table.with_source(sha256=digest)
+        return read_workbook(data, name, options)
+    return read_delimited(data, name, options)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -23,6 +24,7 @@ class CsvOptions(Options):
     decimal: Literal[".", ","] | None = None
     header: bool = True
     skip_rows: Annotated[int, Field(ge=0, le=10**9)] | None = None
+    skip_after_header: Annotated[int, Field(ge=0, le=10**9)] | None = None
     footer_rows: Annotated[int, Field(ge=0, le=10**9)] | None = None
     blank_rows: Literal["keep", "skip"] | None = None
     sheet: str | None = None
@@ -55,16 +57,22 @@ class ReadOptions:
 
     @property
     def findable(self) -> int:
-        return sum(bool(name.strip("*?")) for name in self.names)
+        return sum(map(len, self._sought))
 
     def found_in(self, cells: Sequence[str]) -> int:
         """How many of the names stand in a row. A bare `*` fits any row, so it counts for none."""
-        folded = {fold(cell) for cell in cells}
-        return sum(
-            fold(name) in folded or (is_pattern(name) and any(map(pattern(name).match, folded)))
-            for name in self.names
-            if name.strip("*?")
-        )
+        if not self.findable:
+            return 0
+        names, patterns = self._sought
+        folded = set(map(fold, set(cells)))
+        fitting = (name in folded or any(map(pattern(name).match, folded)) for name in patterns)
+        return sum(map(folded.__contains__, names)) + sum(fitting)
+
+    @cached_property
+    def _sought(self) -> tuple[list[str], list[str]]:
+        """The plain names and the patterns, folded."""
+        names = [fold(name) for name in self.names if name.strip("*?")]
+        return [n for n in names if not is_pattern(n)], [n for n in names if is_pattern(n)]
 
 
 def is_pattern(name: str) -> bool:
