@@ -1,11 +1,13 @@
-"""Writing 5,000 rows' matrix, whole process"""
+"""Writing 5,000 rows' matrix in each format, and syncing 1.6 GB"""
 
+import os
 from pathlib import Path
 
+import numpy as np
 import polars
 
 from benchmarks import data
-from benchmarks.harness import Race, call, dissim, remove, save
+from benchmarks.harness import DISSIM, Race, Table, call, dissim, process, remove, save
 from dissim_cli import matrix
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes
@@ -21,6 +23,46 @@ def bytes_in(path):
 
 
 def run():
+    formats()
+    syncing()
+
+
+def syncing(rows=14_142, rounds=5):
+    """A synced run beside the longer of its two parts: an unsynced run, and the disk's own time."""
+    job = "compute", *save(data.mixed(rows), data.MIXED)
+    # Start-up, reading and encoding are those of a run on the same table with next to no pairs.
+    save(data.mixed(2), data.MIXED, "two")
+    idle = dissim("compute", "two.csv", *job[2:], "--against", job[1], "--no-sync", out="idle.npy")
+    table = Table("1.6 GB matrix", "Synced", "`--no-sync`", "`dd conv=fsync`", "Ratio", "Target")
+    for out, replacing in (("m.npy", False), ("m.npy", True), ("m.zarr", False)):
+
+        def prepare(out=out, replacing=replacing):
+            remove("dd.bin")
+            if not replacing:
+                remove(out)
+            os.sync()
+
+        ours = DISSIM, *job, "-o", out
+        dd = "dd", "if=/dev/zero", "of=dd.bin", "bs=8000000", "count=200", "conv=fsync"
+        commands = ours, (*ours, "--no-sync"), dd
+        process(*ours, most=1)
+        # In turns, so that a change in the disk's pace touches all three.
+        turns = [
+            [process(*command, most=1, before=prepare).seconds for command in commands]
+            for _ in range(rounds)
+        ]
+        synced, unsynced, disk = np.min(turns, axis=0) - [idle.seconds, idle.seconds, 0]
+        ratio = synced / max(unsynced, disk)
+        table.add(
+            f"{Path(out).suffix}, {'replacing one' if replacing else 'under a new name'}",
+            *(f"{seconds:.2f} s" for seconds in (synced, unsynced, disk)),
+            f"{ratio:.2f}",
+            "at most 1.3" + ", **missed**" * bool(ratio > 1.3),
+        )
+        remove(out), remove("dd.bin")
+
+
+def formats():
     race, frame = Race(), data.mixed(5000)
     numbers = polars.DataFrame(matrix(frame, data.MIXED).values)
     theirs = call(lambda: (remove("p.csv"), numbers.write_csv("p.csv")))

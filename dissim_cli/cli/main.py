@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from dissim_cli.cli.explain import explain
 from dissim_cli.cli.init import init
 from dissim_cli.cli.measures import measures
 from dissim_cli.cli.neighbors import neighbors
+from dissim_cli.cli.no_sync import add_no_sync
 from dissim_cli.cli.report import report
 from dissim_cli.version import __version__
 
@@ -41,6 +43,7 @@ for command in (
 ):
     app.command(no_args_is_help=command is not measures)(command)
 app.add_typer(delta.app, name="delta")
+add_no_sync(app)
 
 
 def _print_version(asked: bool) -> None:
@@ -59,12 +62,21 @@ def dissim(
     """How unlike are the rows of a table? Start with `dissim init DATA`, then `dissim compute`."""
 
 
-def main() -> None:
-    # Collecting garbage while the libraries load, and again at exit, is a fifth of a small run.
-    gc.set_threshold(500_000)
+def _prepare_standard_streams() -> None:
+    # A stream that the shell closed, as by 2>&-, leads nowhere. Left closed, its descriptor would
+    # go to the next file opened, and Python would print what is meant for stderr to stdout.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def main() -> None:
+    # Collecting garbage while the libraries load, and again at exit, is a fifth of a small run.
+    gc.set_threshold(500_000)
+    _prepare_standard_streams()
     try:
         app(prog_name="dissim")
     finally:

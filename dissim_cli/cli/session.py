@@ -8,7 +8,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
@@ -28,7 +28,15 @@ _COLOURS = {"note": "yellow", "error": "red"}
 def say(kind: str, text: str) -> None:
     plain = not is_terminal(sys.stderr) or os.environ.get("NO_COLOR")
     label = f"{kind}:" if plain else typer.style(f"{kind}:", fg=_COLOURS[kind], bold=True)
-    print(label, "\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+    _print_to_stderr(label, "\n".join(map(printable, text.split("\n"))))
+
+
+def _print_to_stderr(*texts: str) -> None:
+    """A message that cannot be shown changes neither the results nor the exit code."""
+    try:
+        print(*texts, file=sys.stderr, flush=True)
+    except OSError:
+        _abandon(sys.stderr)
 
 
 class Session:
@@ -43,7 +51,7 @@ class Session:
         from dissim_cli.engine.passes import Engine, Threads, no_progress
 
         if threads:
-            pyarrow.set_cpu_count(threads)  # which reading goes by
+            pyarrow.set_cpu_count(threads)  # for reading tables
         progress = _progress if is_terminal(sys.stderr) and not self.quiet else no_progress
         if scheduler is None:
             return Engine(Threads(threads), progress)
@@ -71,11 +79,11 @@ def session(quiet: bool = False, debug: bool = False) -> Iterator[Session]:
         say("error", "interrupted; earlier outputs are as they were.")
         raise typer.Exit(128 + signal.SIGINT) from None
     except BrokenPipeError:  # as after `| head`
-        _abandon_standard_output()
+        _abandon(sys.stdout)
         raise typer.Exit(141) from None
     except Exception as error:
         if debug:
-            traceback.print_exc()
+            _print_to_stderr(traceback.format_exc().rstrip())
         known = _as_known(error)
         for problem in known.unworded[:_MOST_PROBLEMS]:
             say("error", str(problem.worded(in_shell)))
@@ -84,15 +92,15 @@ def session(quiet: bool = False, debug: bool = False) -> Iterator[Session]:
         try:
             sys.stdout.flush()
         except OSError:
-            _abandon_standard_output()
+            _abandon(sys.stdout)
         raise typer.Exit(known.exit_code) from None
     finally:
         logger.removeHandler(handler)
 
 
-def _abandon_standard_output() -> None:
+def _abandon(stream: TextIO) -> None:
     """Or Python would try to flush it again on the way out, and change the exit code."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _as_known(error: Exception) -> DissimError:
@@ -107,7 +115,7 @@ def _as_known(error: Exception) -> DissimError:
 
 
 class _Status(logging.Handler):
-    """Says once why a run waits or resumes. That is no note: repeat runs give the same notes."""
+    """Says once why a run waits or resumes. These are not notes, which repeat runs must share."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -116,7 +124,7 @@ class _Status(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._said:
             self._said.add(message)
-            print(message, file=sys.stderr, flush=True)
+            _print_to_stderr(message)
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """An executor that keeps a checkpoint for each finished region, and skips those that have one."""
 
+import io
 import os
 import pickle
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,23 +32,45 @@ class _CheckpointReader(pickle.Unpickler):
 
 @dataclass(frozen=True)
 class Checkpoints:
-    """A checkpoint holds the region's results, which the summary still needs."""
+    """A checkpoint holds a region's results, which the summary still needs, after their checksum.
+
+    It need not be synced: one that a power cut has damaged fails its checksum.
+    """
 
     folder: Path
-    is_stored: Callable[[Region], bool]
+    is_intact: Callable[[Region, list[Any]], bool]
+    """Whether what the region's task stored elsewhere still agrees with these results."""
 
     def path(self, region: Region) -> Path:
         return self.folder / str(region.rows.start) / str(region.columns.start)
 
-    def has(self, region: Region) -> bool:
-        return self.path(region).exists() and self.is_stored(region)
+    def write(self, region: Region, results: list[Any]) -> None:
+        pickled = pickle.dumps(results, protocol=5)
+        write_atomically(self.path(region), _checksum(pickled) + pickled)
 
     def read(self, region: Region) -> list[Any] | None:
+        """None if the region has to be computed."""
         try:
-            with self.path(region).open("rb") as file:
-                return list(_CheckpointReader(file).load())
+            contents = self.path(region).read_bytes()
+            checksum, pickled = contents[:4], contents[4:]
+            if checksum != _checksum(pickled):
+                return None
+            results = list(_CheckpointReader(io.BytesIO(pickled)).load())
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             return None
+        return results if self.is_intact(region, results) else None
+
+
+def _checksum(contents: bytes) -> bytes:
+    return zlib.crc32(contents).to_bytes(4)
+
+
+def write_atomically(path: Path, contents: bytes | memoryview) -> None:
+    """For a file that two workers may write at once, as when one of them was given up for lost."""
+    path.parent.mkdir(exist_ok=True)
+    unfinished = path.with_suffix(f".{os.urandom(4).hex()}.partial")
+    unfinished.write_bytes(contents)
+    unfinished.replace(path)
 
 
 @dataclass(frozen=True)
@@ -55,14 +79,9 @@ class _Checkpointing:
     checkpoints: Checkpoints
 
     def __call__(self, region: Region) -> list[Any]:
-        if self.checkpoints.has(region) and (results := self.checkpoints.read(region)) is not None:
-            return results
-        results = self.task(region)
-        path = self.checkpoints.path(region)
-        path.parent.mkdir(exist_ok=True)
-        unsigned = path.with_suffix(f".{os.urandom(4).hex()}")
-        unsigned.write_bytes(pickle.dumps(results, protocol=5))
-        unsigned.replace(path)
+        if (results := self.checkpoints.read(region)) is None:
+            results = self.task(region)
+            self.checkpoints.write(region, results)
         return results
 
 

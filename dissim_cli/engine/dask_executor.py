@@ -4,6 +4,7 @@ What the scheduler must unpickle comes from the standard library, so only worker
 """
 
 import logging
+import math
 import operator
 import os
 import pkgutil
@@ -26,6 +27,7 @@ from dissim_cli.wording import argument
 
 _CONNECT_SECONDS = 5
 _REPLACEMENT_SECONDS = 120  # for a worker to come back, once there is none
+_POLL_SECONDS = 5
 _TASKS_PER_THREAD = 4
 _MOST_LOSSES = 3
 
@@ -46,7 +48,7 @@ def connect(address: str) -> Iterator["Cluster"]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as errors
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # on the versions of libraries that no task uses
+            warnings.simplefilter("ignore")  # about mismatched libraries, which no task uses
             client = Client(address, set_as_default=False, **timeout)
     except (ValueError, TypeError) as error:
         raise refusal(f"cannot use the scheduler address {quote(address)}: {error}") from None
@@ -67,6 +69,33 @@ class _OnWorker:
         if self.version != __version__:  # a worker may join after the others were checked
             raise MachineError(f"a worker has dissim {__version__}, and the client {self.version}.")
         return self.task(Region(rows, columns, upper))
+
+
+class _SharedWork:
+    """The task and its table, sent to each worker once."""
+
+    def __init__(self, client: Any, work: _OnWorker) -> None:
+        self._client = client
+        self._work = client.scatter(work, broadcast=True, hash=False)
+        self._placeholders: list[Any] = []
+
+    def submit(self, region: Region) -> Any:
+        place = region.rows, region.columns, region.upper
+        return self._client.submit(operator.call, self._work, *place, pure=False)
+
+    def keep_copies(self, count: int) -> None:
+        """Dask drops the copies that no task waits for, as while a slow reader holds up the run.
+
+        So a task waits for each copy, and asks for a resource that no worker has.
+        """
+        while len(self._placeholders) < count:
+            self._placeholders.append(
+                self._client.submit(id, self._work, resources={"dissim-never": 1}, pure=False)
+            )
+
+    def release(self) -> None:
+        self._placeholders.clear()
+        self._work.release()
 
 
 class Cluster:
@@ -103,23 +132,27 @@ class Cluster:
             raise MachineError(Problem(message, str(folder), (fix,)))
 
     def map(self, task: Callable[[Region], list[Any]], regions: Iterable[Region]) -> Results:
-        client, work = self._client, _OnWorker(task, __version__)
+        try:
+            yield from self._map(_OnWorker(task, __version__), iter(regions))
+        except (DissimError, MemoryError):
+            raise
+        except Exception as error:
+            raise MachineError(f"the cluster failed: {type(error).__name__}: {error}") from error
+
+    def _map(self, work: _OnWorker, waiting: Iterator[Region]) -> Results:
         window: deque[tuple[Region, Any]] = deque()
-        waiting, losses, threads, counted_at = iter(regions), 0, 0, 0.0
-
-        def submit(region: Region) -> tuple[Region, Any]:
-            place = region.rows, region.columns, region.upper
-            return region, client.submit(operator.call, shared, *place, pure=False)
-
-        shared = client.scatter(work, broadcast=True, hash=False)
+        losses, threads, counted_at = 0, 0, -math.inf
+        shared = _SharedWork(self._client, work)
         try:
             while True:
-                if time.monotonic() > counted_at + 5:  # workers come and go
-                    threads, counted_at = sum(client.nthreads().values()), time.monotonic()
+                if time.monotonic() > counted_at + _POLL_SECONDS:  # workers come and go
+                    workers, counted_at = self._client.nthreads(), time.monotonic()
+                    threads = sum(workers.values())
+                    shared.keep_copies(len(workers))
                 while len(window) < _TASKS_PER_THREAD * max(threads, 1) and (
                     region := next(waiting, None)
                 ):
-                    window.append(submit(region))
+                    window.append((region, shared.submit(region)))
                 if not window:
                     return
                 try:
@@ -128,22 +161,24 @@ class Cluster:
                     if (losses := losses + 1) > _MOST_LOSSES:
                         raise MachineError("the cluster keeps losing its workers.") from None
                     self._await_workers(_REPLACEMENT_SECONDS)
-                    shared = client.scatter(work, broadcast=True, hash=False)
-                    window = deque([submit(region) for region, _ in window])
+                    shared, counted_at = _SharedWork(self._client, work), -math.inf
+                    window = deque([(region, shared.submit(region)) for region, _ in window])
                 else:
                     yield window.popleft()[0], results
-        except (DissimError, OSError, MemoryError):
-            raise
-        except Exception as error:
-            raise MachineError(f"the cluster failed: {type(error).__name__}: {error}") from error
         finally:
             window.clear()  # releasing a future withdraws its task
+            shared.release()
 
     def _result(self, future: Any) -> Any:
+        seconds = _POLL_SECONDS
         while True:
             try:
-                return future.result(timeout=5)
+                return future.result(timeout=seconds)
             except TimeoutError:
+                if future.status == "error":  # it may be the task's own, as from a network disk
+                    raise future.exception() from None
+                if future.status == "finished":  # fetching the result needs longer
+                    seconds *= 2
                 self._await_workers(_REPLACEMENT_SECONDS)
 
     def _await_workers(self, seconds: float) -> None:

@@ -9,9 +9,10 @@ import orjson
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Array
-from dissim_cli.errors import Notes
+from dissim_cli.errors import Notes, refusal
 from dissim_cli.tables import arrow
 from dissim_cli.text import quote
+from dissim_cli.wording import argument
 
 _FORMULA = r"(?s)[=+\-@\t\r].*"
 _PLAIN_NUMBER = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?"
@@ -58,16 +59,8 @@ class Dialect:
     def escape(self, labels: Any, notes: Notes) -> Any:
         """Quote the labels that need it, and disarm those that a spreadsheet would run."""
         labels = pc.coalesce(labels, arrow.from_texts([""])[0])
-        formulae = arrow.matches(labels, _FORMULA)
-        if not self.raw_labels and formulae.any():
-            formulae &= ~arrow.matches(labels, _PLAIN_NUMBER)
-            if formulae.any():
-                disarmed = pc.replace_substring_regex(labels, "^", "'", max_replacements=1)
-                labels = pc.if_else(arrow.from_numpy(formulae), disarmed, labels)
-                notes.add(
-                    "labels that start with =, +, - or @ got a leading apostrophe, so that a "
-                    "spreadsheet does not run them; --raw-labels turns this off"
-                )
+        if not self.raw_labels:
+            labels = _disarm_formulae(labels, notes)
         # Spreadsheets in much of Europe split a CSV file at semicolons.
         special = arrow.matches(labels, f'(?s).*(["\r\n{self.delimiter}]|[;,\t] *[=+@-]).*')
         if not special.any():
@@ -81,6 +74,29 @@ class Dialect:
     def header(self, names: Sequence[str], notes: Notes) -> bytes:
         cells = self.escape(arrow.from_texts(names), notes).to_pylist()
         return f"{self.delimiter.join(cells)}\n".encode()
+
+
+def _disarm_formulae(labels: Any, notes: Notes) -> Any:
+    formulae = arrow.matches(labels, _FORMULA)
+    if formulae.any():
+        formulae &= ~arrow.matches(labels, _PLAIN_NUMBER)
+    if not formulae.any():
+        return labels
+    chosen = arrow.from_numpy(formulae)
+    disarmed = pc.replace_substring_regex(labels, "^", "'", max_replacements=1)
+    if len(clashes := labels.filter(pc.is_in(labels, disarmed.filter(chosen)))):
+        label = clashes[0].as_py()
+        raise refusal(
+            f"the label {quote(label[1:])} needs a leading apostrophe, so that a spreadsheet does "
+            f"not run it, and would then read as the label {quote(label)}.",
+            argument("raw_labels", True),
+            argument("output", "OUT.parquet"),
+        )
+    notes.add(
+        "labels that start with =, +, - or @ got a leading apostrophe, so that a spreadsheet does "
+        f"not run them; {argument('raw_labels', True)} turns this off"
+    )
+    return pc.if_else(chosen, disarmed, labels)
 
 
 def first_matching(labels: Any, expression: str) -> str | None:

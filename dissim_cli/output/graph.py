@@ -10,13 +10,14 @@ from numpy.lib.format import write_array
 from dissim_cli.engine.nearest import Found
 from dissim_cli.errors import refusal
 from dissim_cli.measuring.tile_source import TileSource
+from dissim_cli.wording import argument
 
 
 def require_graph(matrix: TileSource) -> None:
     meaning = matrix.meaning
     if matrix.same and not meaning.zero_diagonal:
         message = f"a graph puts each row at 0 from itself, and {meaning.measure} does not."
-        raise refusal(message, "-o OUT.csv")
+        raise refusal(message, argument("output", "OUT.csv"))
 
 
 def write_graph(file: BinaryIO, found: Found, matrix: TileSource) -> None:

@@ -61,7 +61,9 @@ class Shape:
             try:
                 return values.astype(np.dtype(self.dtype).newbyteorder("<"), copy=False)
             except FloatingPointError:
-                raise refusal("a value is too large for float32.", "--dtype float64") from None
+                raise refusal(
+                    "a value is too large for float32.", argument("dtype", "float64")
+                ) from None
 
     def positions(self, region: Region) -> tuple[Ints, Ints]:
         return self.pairs.positions(region.rows, self.width)

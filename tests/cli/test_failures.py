@@ -46,7 +46,7 @@ def test_interrupted(dissim, earlier, sent, code):
     assert snapshot(dissim) == earlier
     if sent == "SIGKILL":  # the next run clears up
         dissim.on(mixed(5), MIXED_SCHEMA, "compute", "-o", "m.csv")
-    assert not any(path.stat().st_size for path in dissim.folder.glob(".*"))
+    assert not list(dissim.folder.glob(".*"))
 
 
 def test_a_disk_that_fills_up(dissim, earlier):

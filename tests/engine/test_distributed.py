@@ -1,6 +1,6 @@
+import errno
 import hashlib
 import os
-import pickle
 import re
 import shutil
 import socket
@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from dissim_cli.engine.checkpoints import Checkpoints
+from dissim_cli.engine.dask_executor import Cluster
 from dissim_cli.engine.regions import Region
+from dissim_cli.errors import MachineError
 from tests.conftest import COMMAND
 from tests.dask_cluster import LocalCluster, wait_until
 from tests.random_tables import MIXED_SCHEMA, mixed
@@ -123,20 +124,20 @@ def test_a_killed_client_resumes_and_computes_only_what_is_missing(
         for chunk in store.glob("c/*/*")
         if not chunk.suffix
     }
-    signed = len(checkpoints())
+    finished = len(checkpoints())
 
     said = dissim(*JOB, "-o", "m.zarr", *options).stderr
     done, total = (
         int(count.replace(",", ""))
         for count in re.search(r"resuming: (\S+) of (\S+)", said).groups()
     )
-    assert signed * 3712**2 <= done < total == LONG**2
+    assert finished * 3712**2 <= done < total == LONG**2
     assert {chunk: ("m.zarr" / chunk).stat().st_mtime_ns for chunk in written} == written
     assert of_store("m.zarr") == expected
     assert not Path("m.zarr.partial").exists()
 
 
-def test_only_the_same_job_resumes_and_it_skips_what_is_signed(dissim, monkeypatch):
+def test_only_the_same_job_resumes_and_it_skips_what_is_finished(dissim, monkeypatch):
     from dissim_cli.engine.passes import Task
 
     computed, compute = [], Task.__call__
@@ -169,18 +170,6 @@ def test_only_the_same_job_resumes_and_it_skips_what_is_signed(dissim, monkeypat
     assert computed[4:] == [computed[3]]
 
 
-def test_a_receipt_cannot_run_code(tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "sprung"),)
-
-    signed, region = Checkpoints(tmp_path, lambda _: True), Region(range(1), range(1))
-    signed.path(region).parent.mkdir()
-    signed.path(region).write_bytes(pickle.dumps([Trap()]))
-    assert signed.read(region) is None
-    assert not (tmp_path / "sprung").exists()
-
-
 def test_a_folder_that_is_no_store_is_left_alone(dissim):
     Path("m.zarr").mkdir()
     Path("m.zarr/mine").touch()
@@ -188,6 +177,32 @@ def test_a_folder_that_is_no_store_is_left_alone(dissim):
         "left alone"
         in dissim.on(mixed(5), MIXED_SCHEMA, "compute", "-o", "m.zarr", exit_code=2).stderr
     )
+
+
+@pytest.mark.parametrize("number", [errno.ETIMEDOUT, errno.EPIPE, errno.ENOSPC])
+def test_a_workers_own_error_ends_the_run_as_the_machines(cluster, number):
+    def fail(region):
+        raise OSError(number, os.strerror(number))
+
+    with pytest.raises(MachineError, match=os.strerror(number)) as raised:
+        next(Cluster(cluster.client).map(fail, [Region(range(1), range(1))]))
+    assert raised.value.exit_code == 3
+
+
+def test_workers_keep_the_table_while_the_reader_stalls(cluster):
+    def copies():
+        held = cluster.client.who_has()
+        return [len(workers) for key, workers in held.items() if key.startswith("_OnWorker")]
+
+    wait_until(lambda: not copies())
+    regions = [Region(range(row, row + 1), range(1)) for row in range(30)]
+    results = Cluster(cluster.client).map(lambda region: [region.rows.start], regions)
+    assert next(results)[1] == [0]
+    wait_until(lambda: not any(cluster.client.processing().values()))
+    cluster.client.amm.run_once()  # Dask's round of dropping spare copies, due every two seconds
+    assert copies() == [2]
+    assert [result for _, (result,) in results] == list(range(1, 30))
+    wait_until(lambda: not copies())
 
 
 def refusal(dissim, address, exit_code=3):

@@ -1,3 +1,4 @@
+import csv
 import shutil
 import subprocess
 
@@ -220,6 +221,20 @@ def test_what_a_reader_would_reject_is_named(dissim, out, name, words):
     assert [
         f"note: {note}" for note in dissim.json(f"{out}.summary.json")["notes"]
     ] == said.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("out", "names", "words"),
+    [
+        *(("m.phy", [f"a{end}b", "c"], "cannot hold the ID") for end in "\n\r\f\x85\u2028"),
+        ("m.csv", ["=a", "'=a"], "--raw-labels"),
+        ("m.npy", ["=a", "'=a"], "--raw-labels"),
+    ],
+)
+def test_ids_that_the_format_cannot_hold_are_refused(dissim, out, names, words):
+    text = FRAME[:2].assign(name=names).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    assert words in write(dissim, out, frame=text, exit_code=2).stderr
+    assert dissim.files() == ["data.csv", "schema.yaml"]
 
 
 def test_which_files_are_written(dissim):

@@ -18,6 +18,7 @@ from dissim_cli.output.matrices import MatrixOutput, Shape, StreamWriter
 from dissim_cli.output.records import parquet_writer, to_arrow
 from dissim_cli.output.staging import Staging
 from dissim_cli.tables import arrow
+from dissim_cli.wording import argument
 
 MOST_SQUARE_COLUMNS = 5_000  # the footer grows with columns times row groups
 
@@ -28,7 +29,7 @@ class Writer(StreamWriter):
     def __init__(self, output: MatrixOutput, staging: Staging) -> None:
         if output.shape.layout == "square" and len(output.column_ids) > MOST_SQUARE_COLUMNS:
             message = f"a square Parquet file takes at most {MOST_SQUARE_COLUMNS:,} columns."
-            raise refusal(message, "--layout pairs", "-o OUT.npy")
+            raise refusal(message, argument("layout", "pairs"), argument("output", "OUT.npy"))
         super().__init__(output, staging)
         if output.shape.layout == "condensed":
             self.write_ids_beside(staging)
