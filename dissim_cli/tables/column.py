@@ -139,6 +139,11 @@ class Column:
                 "declare the column as `ignore`",
                 where=self.source.where(column=self.header),
             ) from None
+        if pa.types.is_decimal(cells.type):
+            if arrow.any_contains(texts, "E"):  # Arrow writes a small decimal with an exponent
+                exact = ["" if cell is None else f"{cell:f}" for cell in cells.to_pylist()]
+                texts = pc.if_else(cells.is_valid(), arrow.from_texts(exact), texts)
+            return pc.replace_substring_regex(texts, r"\.0+$", "")
         if pa.types.is_timestamp(cells.type):
             return pc.replace_substring_regex(texts, r"( 00:00:00)?(\.0+)?$", "")
         return texts

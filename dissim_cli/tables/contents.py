@@ -53,7 +53,7 @@ def require_fair_expansion(packed: int, expanded: int, name: str) -> None:
         )
 
 
-def damaged(name: str, kind: str, error: Exception) -> InputError:
+def damaged(name: str, kind: str, error: BaseException) -> InputError:
     reason = printable(str(error).strip()[:200])
     return refusal(f"it is not a whole, readable {kind} file ({reason}).", where=printable(name))
 

@@ -8,4 +8,5 @@ EXPANSION_ALLOWANCE_BYTES = 128 * 2**20
 EXPANSION_RATIO = 200
 # Short rows are padded to the header's width, and Parquet packs repeated cells into nothing.
 PADDED_CELLS = 50_000_000
+EMPTY_SHEET_CELLS = 20_000_000
 PARQUET_CELLS = 2_000_000_000

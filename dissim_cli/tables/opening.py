@@ -39,7 +39,7 @@ def _open_path(path: Path, options: ReadOptions) -> Table:
     elif path.is_dir():
         from dissim_cli.tables.parquet import read_parquet_folder
 
-        return read_parquet_folder(path)
+        return read_parquet_folder(path, options)
     else:
         contents.require_existing(path)
     data = contents.read_bytes(path)

@@ -1,66 +1,141 @@
 """Parquet files, and folders of them."""
 
 import hashlib
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dissim_cli.errors import refusal
-from dissim_cli.tables import limits
+from dissim_cli.errors import DissimError, refusal
+from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.contents import damaged, require_fair_expansion
 from dissim_cli.tables.frames import typed_table
+from dissim_cli.tables.pandas_index import StoredIndex, stored_index
+from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.text import printable
+from dissim_cli.text import printable, quote
 
-_FAULTS = (OSError, ValueError, pa.ArrowNotImplementedError, pa.ArrowTypeError)
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+# These keep deleted rows in their files, and only their logs say which rows are current.
+_TABLE_FORMATS = {"_delta_log": "Delta", "metadata/*.metadata.json": "Iceberg", ".hoodie": "Hudi"}
+
+
+@dataclass(frozen=True)
+class _Part:
+    file: Any
+    keys: dict[str, str | None]
+    """The columns that the folders above it name, as `key=value`."""
+
+    @property
+    def rows(self) -> int:
+        return int(self.file.metadata.num_rows)
+
+    @cached_property
+    def schema(self) -> Any:
+        schema = self.file.schema_arrow
+        # As text, or the folders month=03 and month=3 would become one label.
+        for key in [key for key in self.keys if key not in schema.names]:
+            schema = schema.append(pa.field(key, pa.large_string()))
+        return schema
+
+    def read(self, fields: list[Any]) -> list[Any]:
+        """Cast to the fields' types. A column that the part lacks is missing."""
+        stored = set(self.file.schema_arrow.names)
+        cells = self.file.read(columns=list({field.name for field in fields} & stored))
+        return [
+            (cells.column(field.name) if field.name in stored else self._key(field)).cast(
+                field.type
+            )
+            for field in fields
+        ]
+
+    def _key(self, field: Any) -> Any:
+        if (value := self.keys.get(field.name)) is None:
+            return pa.chunked_array([pa.nulls(self.rows, field.type)])
+        return pa.chunked_array([pa.repeat(arrow.from_texts([value])[0], self.rows)])
 
 
 def read_parquet(data: bytes, name: str) -> Table:
-    try:
-        file = pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
-        schema = file.schema_arrow
-    except _FAULTS as error:
-        raise damaged(name, "Parquet", error) from None
-    return _table(name, schema, [file.metadata], len(data), file.read)
+    with _as_damage(name):
+        part = _Part(_open(data), {})
+        index = stored_index([part.schema], [part.rows])
+        return _table(name, part.schema, [part], len(data), index)
 
 
-def read_parquet_folder(folder: Path) -> Table:
-    """Parts are read in the order of their names; `key=value` folders become columns."""
-    import pyarrow.dataset as ds
-
+def read_parquet_folder(folder: Path, options: ReadOptions) -> Table:
+    """Parts are read in the natural order of their names; `key=value` folders become columns."""
     name = str(folder)
-    try:
-        parts = list(ds.dataset(folder, format="parquet").get_fragments())
-        # As text, or the folders month=03 and month=3 would become one label.
-        inner = [Path(part.path).relative_to(folder).parent for part in parts]
-        keys = {
-            step.split("=")[0]: pa.string() for path in inner for step in path.parts if "=" in step
-        }
-        stored = {field.name: field.type for part in parts[:1] for field in part.physical_schema}
-        layout = pa.schema({key: stored.get(key, kind) for key, kind in keys.items()})
-        options = {"format": "parquet", "partitioning": ds.partitioning(layout, flavor="hive")}
-        # Left alone, Arrow would take the first part's columns and drop any others.
-        schemas = [ds.dataset(folder, **options).schema, *(part.physical_schema for part in parts)]
+    digest, packed, parts = hashlib.sha256(), 0, []
+    for path in _part_paths(folder):
+        data = (folder / path).read_bytes()
+        digest.update(path.as_posix().encode("utf-8", "surrogateescape"))
+        digest.update(data)
+        packed += len(data)
+        with _as_damage(str(folder / path)):
+            parts.append(_Part(_open(data), _keys(path)))
+    with _as_damage(name, "folder of Parquet"):
+        schemas = [part.schema for part in parts]
         schema = pa.unify_schemas(schemas, promote_options="permissive")
-        dataset = ds.dataset(folder, schema=schema, **options)
-    except PermissionError:
-        raise
-    except _FAULTS as error:
-        raise damaged(name, "folder of Parquet", error) from None
-    digest, packed = hashlib.sha256(), 0
-    for part in parts:
-        contents = Path(part.path).read_bytes()
-        digest.update(Path(part.path).relative_to(folder).as_posix().encode() + contents)
-        packed += len(contents)
-    table = _table(name, schema, [part.metadata for part in parts], packed, dataset.to_table)
-    return table.with_source(sha256=digest.hexdigest())
+        index = stored_index(schemas, [part.rows for part in parts])
+    if index.is_lost and options.id in (None, index.name):
+        raise refusal(
+            f"pandas kept only the range of its index{f' {quote(index.name)}' * bool(index.name)}"
+            ", and the parts hold the rows in another order, so the index is lost.",
+            "write it again from frame.reset_index(), or with to_parquet(index=True)",
+            "id: COLUMN   (if another column names the rows)",
+            where=printable(name),
+        )
+    return _table(name, schema, parts, packed, index).with_source(sha256=digest.hexdigest())
 
 
-def _table(name: str, schema: Any, footers: list[Any], packed: int, read: Any) -> Table:
-    rows = sum(footer.num_rows for footer in footers)
+def _part_paths(folder: Path) -> list[Path]:
+    for sign, kind in _TABLE_FORMATS.items():
+        if any(folder.glob(sign)):
+            raise refusal(
+                f"it is a table in the {kind} format, whose files also hold deleted rows.",
+                f"read it with a {kind} reader, such as DuckDB or Polars, and write plain Parquet",
+                where=printable(str(folder)),
+            )
+    if not (paths := list(_files_under(folder, Path()))):
+        raise refusal("it is a folder with no Parquet files.", where=printable(str(folder)))
+    return paths
+
+
+def _files_under(folder: Path, inner: Path) -> Iterator[Path]:
+    """Names such as _SUCCESS and .part-0.crc are a writer's own records."""
+    for entry in sorted((folder / inner).iterdir(), key=_natural_order):
+        if entry.is_dir():
+            if "=" in entry.name or not entry.name.startswith(("_", ".")):
+                yield from _files_under(folder, inner / entry.name)
+        elif not entry.name.startswith(("_", ".")):
+            yield inner / entry.name
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """So that part.2 comes before part.10."""
+    pieces = re.split("([0-9]+)", path.name)
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)], path.name
+
+
+def _keys(path: Path) -> dict[str, str | None]:
+    pairs = (step.split("=", 1) for step in path.parent.parts if "=" in step)
+    return {unquote(key): None if value == _NO_VALUE else unquote(value) for key, value in pairs}
+
+
+def _open(data: bytes) -> Any:
+    return pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
+
+
+def _table(name: str, schema: Any, parts: list[_Part], packed: int, index: StoredIndex) -> Table:
+    rows = sum(part.rows for part in parts)
+    footers = [part.file.metadata for part in parts]
     groups = [footer.row_group(at) for footer in footers for at in range(footer.num_row_groups)]
     if packed < limits.DECOMPRESSED_BYTES // limits.EXPANSION_RATIO:
         require_fair_expansion(packed, sum(group.total_byte_size for group in groups), name)
@@ -69,11 +144,22 @@ def _table(name: str, schema: Any, footers: list[Any], packed: int, read: Any) -
         if rows * len(positions) > limits.PARQUET_CELLS:
             message = f"it holds more than {limits.PARQUET_CELLS:,} cells, the limit."
             raise refusal(message, where=printable(name))
-        names = [schema.field(at).name for at in positions]
-        try:
-            cells = read(columns=list(dict.fromkeys(names)))
-        except _FAULTS as error:
-            raise damaged(name, "Parquet", error) from None
-        return [cells.column(column) for column in names]
+        fields = [schema.field(at) for at in positions]
+        with _as_damage(name):
+            pieces = zip(*(part.read(fields) for part in parts), strict=True)
+            return [
+                pa.chunked_array([chunk for piece in own for chunk in piece.chunks], field.type)
+                for field, own in zip(fields, pieces, strict=True)
+            ]
 
-    return typed_table(name, schema, rows, fetch)
+    return typed_table(name, schema, rows, fetch, index)
+
+
+@contextmanager
+def _as_damage(name: str, kind: str = "Parquet") -> Iterator[None]:
+    try:
+        yield
+    except DissimError:
+        raise
+    except (OSError, KeyError, ValueError, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
+        raise damaged(name, kind, error) from None

@@ -54,6 +54,7 @@ class ReadOptions:
 
     names: Sequence[str] = ()
     csv: CsvOptions = field(default_factory=CsvOptions)
+    id: str | None = None
 
     @property
     def findable(self) -> int:

@@ -1,148 +1,180 @@
 """Excel workbooks. Cells become text and then follow the rules of a CSV file."""
 
 import io
-import re
-import warnings
 import zipfile
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
-from itertools import islice
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
 from typing import Any
 
-import openpyxl
-from openpyxl.utils import range_boundaries
+import numpy as np
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from dissim_cli.errors import DissimError, refusal
+from dissim_cli.tables import limits
 from dissim_cli.tables.contents import damaged, require_fair_expansion
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
 from dissim_cli.tables.read_options import ReadOptions
+from dissim_cli.tables.sheet_xml import SheetSurvey, WorkbookXml, cell_name
 from dissim_cli.tables.table import Table
 from dissim_cli.tables.text_cells import TextCells, no_rows
 from dissim_cli.tables.text_table import to_table
 from dissim_cli.text import fold, listing, number, printable, quote, to_yaml
 
-_LAST_ROW = 2**20  # of any sheet
-# openpyxl shows neither of these while it streams a sheet.
-_MERGE = re.compile(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+Rows = list[list[Any]]
 
-Row = tuple[int, list[Any]]
+
+@dataclass(frozen=True)
+class _Sheet:
+    title: str
+    cells: Any
+    survey: SheetSurvey
+    epoch: datetime
+
+    def rows(self, count: int | None = None) -> Rows:
+        rows: Rows = self.cells.to_python(skip_empty_area=False, nrows=count, preserve_errors=True)
+        for (row, column), stored in self.survey.stored.items():
+            value = rows[row][column] if row < len(rows) else None
+            if isinstance(value, time):  # what calamine makes of a date before 1900
+                rows[row][column] = self.epoch + timedelta(seconds=round(float(stored) * 86400))
+            elif isinstance(value, float) and stored.lstrip("-").isdigit():
+                rows[row][column] = int(stored)
+        return rows
 
 
 def read_workbook(data: bytes, name: str, options: ReadOptions) -> Table:
+    has_header = options.csv.header
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            expanded = sum(entry.file_size for entry in archive.infolist())
-        require_fair_expansion(len(data), expanded, name)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheet, header = _choose_sheet(book.worksheets, name, options)
-            has_header = options.csv.header
-            markup = zipfile.ZipFile(io.BytesIO(data)).read(sheet._worksheet_path)
-            _refuse_uncalculated(markup, name)
-            rows = list(_filled_down(_rows(sheet, header.line - (not has_header)), markup))
-    except (DissimError, MemoryError):
+        archive = _open_archive(data, name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        xml = WorkbookXml(archive)
+        sheets = (_load(book, xml, title, name) for title in _candidates(tabs, name, options))
+        sheet, header = _choose_sheet(sheets, name, options)
+        rows, top = sheet.rows(), header.line - (not has_header)
+        _fill_merged(rows, sheet.cells.merged_cell_ranges, top)
+    except (DissimError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # openpyxl lets through whatever a damaged part provokes
+    except BaseException as error:  # a panic in calamine is no Exception
         raise damaged(name, "xlsx", error) from None
     body, numbers = (
-        TextCells.from_records(_record(*row, as_text) for row in rows)
-        for as_text in (_text, _fraction)
+        TextCells.from_records(_records(rows, top, as_text)) for as_text in (_text, _quantity)
     )
-    body.widths[:] = width = body.widths.max(initial=0)  # a sheet has no short or long rows
-    header.cells.extend([""] * (width - len(header.cells)))
+    lines = [row + 1 for row, _ in sheet.survey.uncalculated]
+    is_dropped = np.isin(lines, _footer_lines(body, options)) | np.less(lines, header.line)
+    if not is_dropped.all():
+        raise refusal(
+            f"the formula in {cell_name(sheet.survey.uncalculated[is_dropped.argmin()])} has "
+            "never been calculated.",
+            "open the workbook in a spreadsheet, recalculate it and save it",
+            where=printable(name),
+        )
     table = to_table(name, header if has_header else None, body, options, "row", numbers)
-    if len(book.worksheets) > 1:
+    if len(tabs) > 1:
         table = table.with_source(sheet=sheet.title)
         table = table.with_remark(f"read the sheet {quote(sheet.title)}")
     return table
 
 
-def _choose_sheet(sheets: list[Any], name: str, options: ReadOptions) -> tuple[Any, Record]:
-    """The one that the schema names, or else the one whose header holds its columns."""
-    if (title := options.csv.sheet) is None:
-        chosen = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-    elif not (chosen := [sheet for sheet in sheets if fold(sheet.title) == fold(title)]):
-        titles = listing([sheet.title for sheet in sheets])
-        raise refusal(f"it has no sheet {quote(title)}, only {titles}.", where=printable(name))
-    found = []
-    for sheet in chosen:
-        sample = [
-            _record(*row, _text)
-            for row in islice(_rows(sheet, options.csv.skip_rows or 0), SAMPLE_ROWS)
-        ]
-        header, count = find_header(sample, options)
-        if header:
-            found.append((count, sheet, header))
-    if not found:
-        raise no_rows(name)
-    most = max(count for count, _, _ in found)
-    best = [(sheet, header) for count, sheet, header in found if count == most]
-    if len(best) > 1 and most:
-        titles = listing([sheet.title for sheet, _ in best])
+def _open_archive(data: bytes, name: str) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    require_fair_expansion(len(data), sum(part.file_size for part in archive.infolist()), name)
+    parts = [part.lower() for part in archive.namelist()]
+    if "xl/workbook.bin" in parts:
+        message = "it is an .xlsb workbook, which dissim does not read."
+        raise refusal(message, "save it as .xlsx or CSV", where=printable(name))
+    if "[content_types].xml" not in parts:
+        message = f"it is a zip archive of {listing(archive.namelist(), 3)}, and no workbook."
+        raise refusal(message, "unpack the table from it", where=printable(name))
+    return archive
+
+
+def _candidates(tabs: list[Any], name: str, options: ReadOptions) -> list[str]:
+    if (wanted := options.csv.sheet) is None:
+        return [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
+    if not (titles := [tab.name for tab in tabs if fold(tab.name) == fold(wanted)]):
+        only = listing([tab.name for tab in tabs])
+        raise refusal(f"it has no sheet {quote(wanted)}, only {only}.", where=printable(name))
+    return titles
+
+
+def _load(book: CalamineWorkbook, xml: WorkbookXml, title: str, name: str) -> _Sheet:
+    survey = xml.survey(title)
+    # calamine sets aside memory for the whole rectangle, however little of it is filled.
+    if survey.height * survey.width > limits.EMPTY_SHEET_CELLS + 10 * survey.cells:
         raise refusal(
-            f"the sheets {titles} all hold the schema's columns.",
+            f"the sheet {quote(title)} reaches to "
+            f"{cell_name((survey.height - 1, survey.width - 1))} with more than "
+            f"{limits.EMPTY_SHEET_CELLS:,} empty cells, the limit.",
+            "delete the stray cells far from the table",
+            "csv: {sheet: NAME}   (if the table is on another sheet)",
+            where=printable(name),
+        )
+    return _Sheet(title, book.get_sheet_by_name(title, load_merged_cells=True), survey, xml.epoch)
+
+
+def _choose_sheet(
+    sheets: Iterator[_Sheet], name: str, options: ReadOptions
+) -> tuple[_Sheet, Record]:
+    """The one whose header holds the most of the schema's columns, or else the first."""
+    top, most, best = options.csv.skip_rows or 0, -1, []
+    for sheet in sheets:
+        sample = list(_records(sheet.rows(top + SAMPLE_ROWS), top, _text))
+        header, count = find_header(sample, options)
+        if header and count > most:
+            most, best = count, [(sheet, header)]
+        elif header and count == most > 0:
+            best.append((sheet, header))
+        if best and not options.findable:
+            break
+    if not best:
+        raise no_rows(name)
+    if len(best) > 1:
+        raise refusal(
+            f"the sheets {listing([sheet.title for sheet, _ in best])} all hold the schema's "
+            "columns.",
             f"csv: {to_yaml({'sheet': best[0][0].title})}",
             where=printable(name),
         )
     return best[0]
 
 
-def _rows(sheet: Any, skip_rows: int) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record them wrongly, which would cut rows off
-    rows = islice(sheet.iter_rows(values_only=True), skip_rows, _LAST_ROW)
-    for line, row in enumerate(rows, skip_rows + 1):
-        values = list(row)
-        while values and values[-1] is None:
-            values.pop()
-        yield line, values
+def _footer_lines(body: TextCells, options: ReadOptions) -> list[int]:
+    count = options.csv.footer_rows
+    return body.lines[body.filled > 0][-count:].tolist() if count else []
 
 
-def _record(line: int, values: list[Any], as_text: Callable[[object], str]) -> Record:
-    return Record(line, [as_text(value) for value in values])
-
-
-def _refuse_uncalculated(markup: bytes, name: str) -> None:
-    """A program that writes formulae leaves their values out, and they would pass for gaps."""
-    if found := _UNCALCULATED.search(markup):
-        raise refusal(
-            f"the formula in {found[1].decode()} has never been calculated.",
-            "open the workbook in a spreadsheet and save it",
-            where=printable(name),
-        )
-
-
-def _filled_down(rows: Iterator[Row], markup: bytes) -> Iterator[Row]:
+def _fill_merged(rows: Rows, merges: list[Any], top: int) -> None:
     """A value that is merged over several rows belongs to each of them."""
-    merges = defaultdict(list)
-    for span in _MERGE.findall(markup):
-        column, top, _, bottom = range_boundaries(span.decode())
-        merges[top].append((column - 1, bottom))
-    carried: dict[int, tuple[Any, int]] = {}
-    for line, values in rows:
-        carried = {at: entry for at, entry in carried.items() if line <= entry[1]}
-        for at, (value, _) in carried.items():
-            values += [None] * (at + 1 - len(values))
-            values[at] = value
-        carried |= {
-            at: (values[at], bottom) for at, bottom in merges.get(line, ()) if at < len(values)
-        }
-        yield line, values
+    for (first, column), (last, _) in merges:
+        if top <= first < len(rows) and column < len(rows[first]):
+            for row in rows[first + 1 : last + 1]:
+                row[column] = rows[first][column]
 
 
-def _fraction(value: object) -> str:
-    return repr(value) if isinstance(value, float) else ""
+def _records(rows: Rows, top: int, as_text: Callable[[Any], str]) -> Iterator[Record]:
+    for line, row in enumerate(rows[top:], top + 1):
+        yield Record(line, list(map(as_text, row)))
+
+
+def _quantity(value: object) -> str:
+    """A number that its text alone would leave in doubt: a fraction, or a duration in seconds."""
+    if isinstance(value, float):
+        return "" if value.is_integer() else repr(value)
+    return repr(value.total_seconds()) if isinstance(value, timedelta) else ""
 
 
 def _text(value: object) -> str:
-    if value is None:
-        return ""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return number(value)
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, timedelta):
-        value = value.total_seconds()
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return number(value) if isinstance(value, float) else str(value)
+        minutes, seconds = divmod(abs(value), timedelta(minutes=1))
+        sign = "-" * (value < timedelta(0))
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{str(seconds).removeprefix('0:00:')}"
+    return str(value).removesuffix(" 00:00:00")
