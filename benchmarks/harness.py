@@ -140,7 +140,7 @@ def memory_bandwidth():
 
 @cache
 def write_bandwidth():
-    """Bytes a second at which one thread writes a new file, with no sync, as dissim does."""
+    """Bytes a second at which one thread writes a new file, with no sync."""
 
     def write():
         started = time.perf_counter()

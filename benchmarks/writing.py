@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-import numpy as np
 import polars
 
 from benchmarks import data
@@ -27,7 +26,7 @@ def run():
     syncing()
 
 
-def syncing(rows=14_142, rounds=5):
+def syncing(rows=14_142):
     """A synced run beside the longer of its two parts: an unsynced run, and the disk's own time."""
     job = "compute", *save(data.mixed(rows), data.MIXED)
     # Start-up, reading and encoding are those of a run on the same table with next to no pairs.
@@ -44,14 +43,12 @@ def syncing(rows=14_142, rounds=5):
 
         ours = DISSIM, *job, "-o", out
         dd = "dd", "if=/dev/zero", "of=dd.bin", "bs=8000000", "count=200", "conv=fsync"
-        commands = ours, (*ours, "--no-sync"), dd
-        process(*ours, most=1)
-        # In turns, so that a change in the disk's pace touches all three.
-        turns = [
-            [process(*command, most=1, before=prepare).seconds for command in commands]
-            for _ in range(rounds)
-        ]
-        synced, unsynced, disk = np.min(turns, axis=0) - [idle.seconds, idle.seconds, 0]
+        process(*ours, most=1)  # leaves an output to replace
+        synced, unsynced = (
+            process(*ours, *options, before=prepare).seconds - idle.seconds
+            for options in ([], ["--no-sync"])
+        )
+        disk = process(*dd, before=prepare).seconds
         ratio = synced / max(unsynced, disk)
         table.add(
             f"{Path(out).suffix}, {'replacing one' if replacing else 'under a new name'}",

@@ -20,6 +20,7 @@ from dissim_cli.cli.measures import measures
 from dissim_cli.cli.neighbors import neighbors
 from dissim_cli.cli.no_sync import add_no_sync
 from dissim_cli.cli.report import report
+from dissim_cli.cli.session import report_error
 from dissim_cli.version import __version__
 
 app = typer.Typer(
@@ -78,6 +79,11 @@ def main() -> None:
     gc.set_threshold(500_000)
     _prepare_standard_streams()
     try:
-        app(prog_name="dissim")
+        try:
+            app(prog_name="dissim")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:  # from printing outside a command's session, as help does
+        sys.exit(report_error(error))
     finally:
         gc.freeze()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dissim_cli.engine.passes import Engine
 
 _MOST_PROBLEMS = 100
+_BROKEN_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 _PATIENCE_SECONDS = 0.5  # shorter work shows no progress bar
 _COLOURS = {"note": "yellow", "error": "red"}
 
@@ -78,24 +79,28 @@ def session(quiet: bool = False, debug: bool = False) -> Iterator[Session]:
     except KeyboardInterrupt:
         say("error", "interrupted; earlier outputs are as they were.")
         raise typer.Exit(128 + signal.SIGINT) from None
-    except BrokenPipeError:  # as after `| head`
-        _abandon(sys.stdout)
-        raise typer.Exit(141) from None
     except Exception as error:
-        if debug:
-            _print_to_stderr(traceback.format_exc().rstrip())
-        known = _as_known(error)
-        for problem in known.unworded[:_MOST_PROBLEMS]:
-            say("error", str(problem.worded(in_shell)))
-        if (more := len(known.unworded) - _MOST_PROBLEMS) > 0:
-            say("error", f"and {more:,} more.")
-        try:
-            sys.stdout.flush()
-        except OSError:
-            _abandon(sys.stdout)
-        raise typer.Exit(known.exit_code) from None
+        raise typer.Exit(report_error(error, debug)) from None
     finally:
         logger.removeHandler(handler)
+
+
+def report_error(error: Exception, debug: bool = False) -> int:
+    """Say what went wrong, and return the exit code."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _abandon(sys.stdout)
+    if isinstance(error, BrokenPipeError):  # the reader has had enough, as `| head` does
+        return _BROKEN_PIPE
+    if debug:
+        _print_to_stderr("".join(traceback.format_exception(error)).rstrip())
+    known = _as_known(error)
+    for problem in known.unworded[:_MOST_PROBLEMS]:
+        say("error", str(problem.worded(in_shell)))
+    if (more := len(known.unworded) - _MOST_PROBLEMS) > 0:
+        say("error", f"and {more:,} more.")
+    return known.exit_code
 
 
 def _abandon(stream: TextIO) -> None:

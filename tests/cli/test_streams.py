@@ -99,6 +99,7 @@ def test_notes_with_nowhere_to_go_are_dropped(redirection):
         (">&-", ["check", *JOB], 0, ""),
         ("<&- >&- 2>&-", ["check", *JOB, "--json"], 0, ""),
         (">&-", ["compute", *JOB, "-o", "-"], 3, "standard output is closed"),
+        (">/dev/full", ["--version"], 3, "No space left"),
         ("<&-", ["init", "-"], 2, "no rows"),
         ("2>/dev/full", ["init", "absent.csv"], 2, ""),
         ("< data.csv", ["compute", "-", *JOB[1:], "-o", "data.csv"], 2, "one of the inputs"),
