@@ -1,4 +1,7 @@
-"""How unlike are the rows of a table? See `matrix` and `neighbors`."""
+"""How unlike are the rows of a table? Start with `matrix`, `neighbors` or `fit`.
+
+Every command of `dissim` is a function here, and `dissim_cli.sklearn` has two transformers.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,13 +10,50 @@ from dissim_cli.errors import DissimError, InputError, MachineError
 from dissim_cli.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from dissim_cli.api import Matrix, matrix, neighbors
+    from dissim_cli.api.checks import Verdict as Verdict
+    from dissim_cli.api.checks import check as check
+    from dissim_cli.api.clusters import cluster as cluster
+    from dissim_cli.api.delta import delta_fit as delta_fit
+    from dissim_cli.api.delta import delta_predict as delta_predict
+    from dissim_cli.api.looking import describe as describe
+    from dissim_cli.api.looking import explain as explain
+    from dissim_cli.api.looking import measures as measures
+    from dissim_cli.api.maps import embed as embed
+    from dissim_cli.api.matrices import Matrix as Matrix
+    from dissim_cli.api.matrices import compute as compute
+    from dissim_cli.api.matrices import matrix as matrix
+    from dissim_cli.api.neighbors import neighbors as neighbors
+    from dissim_cli.api.reference import Reference as Reference
+    from dissim_cli.api.reference import fit as fit
+    from dissim_cli.api.report import report as report
+    from dissim_cli.api.schemas import draft_schema as draft_schema
+    from dissim_cli.api.schemas import init as init
 
-__all__ = ["DissimError", "InputError", "MachineError", "Matrix", "matrix", "neighbors"]
+# Each is imported on first use, so that `dissim --help` does not wait for NumPy.
+_MODULES = {
+    "checks": ("Verdict", "check"),
+    "clusters": ("cluster",),
+    "delta": ("delta_fit", "delta_predict"),
+    "looking": ("describe", "explain", "measures"),
+    "maps": ("embed",),
+    "matrices": ("Matrix", "compute", "matrix"),
+    "neighbors": ("neighbors",),
+    "reference": ("Reference", "fit"),
+    "report": ("report",),
+    "schemas": ("draft_schema", "init"),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+__all__ = ["DissimError", "InputError", "MachineError"]
+__all__ += sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `dissim --help` does not wait for NumPy.
-    if name in __all__:
-        return getattr(import_module("dissim_cli.api"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.api.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, "__doc__", "__name__", "__version__"])

@@ -7,8 +7,12 @@ import numpy as np
 
 from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
 from dissim_cli.arrays import Floats
-from dissim_cli.errors import Notes, refusal
+from dissim_cli.engine.passes import Engine
+from dissim_cli.errors import Notes, refusal, require_extra
+from dissim_cli.jobs.job import Job
+from dissim_cli.output.records import Batch
 from dissim_cli.text import plural
+from dissim_cli.wording import command
 
 LANDMARKS = 2000
 """Also the most rows whose every eigenvalue is worked out, as the fit needs."""
@@ -46,6 +50,23 @@ class Embedding:
             },
             "fit_rows": len(self.spectrum),
         }
+
+
+@dataclass(frozen=True)
+class PlacedRows:
+    embedding: Embedding
+    table: Batch
+    summary: dict[str, Any]
+
+
+def map_rows(
+    job: Job, dimensions: int, substitute: float | None, seed: int, engine: Engine
+) -> PlacedRows:
+    require_extra("analysis", command("embed"))
+    embedding = embed(FiniteDistances.of(job, engine, substitute), dimensions, seed, job.notes)
+    columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
+    summary = job.provenance() | {"seed": seed} | embedding.summary()
+    return PlacedRows(embedding, {"id": job.data.ids.take(), **columns}, summary)
 
 
 def embed(space: FiniteDistances, dimensions: int, seed: int, notes: Notes) -> Embedding:

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.base import Field, Fix
+from dissim_cli.attributes.field import Field, Fix
 from dissim_cli.errors import InputError
 
 CLOCK_TIME = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
@@ -81,8 +81,8 @@ def read_instants(field: Field, form: str | None) -> Floats:
     if field.column.kind not in ("text", "number"):
         raise field.refuse_type()
     texts, codes = field.column.distinct()
-    gaps = {"", *(marker.casefold() for marker in markers), *["nat"] * (field.markers is None)}
-    filled = np.array([text.casefold() not in gaps for text in texts] + [False])
+    missing = {"", *(marker.casefold() for marker in markers), *["nat"] * (field.markers is None)}
+    filled = np.array([text.casefold() not in missing for text in texts] + [False])
     values = np.array([parse_instant(text, form) for text in texts] + [math.nan])
     values[~filled] = math.nan
     if len(unread := np.flatnonzero(filled & np.isnan(values))):
@@ -148,7 +148,7 @@ def _read_in_one_order(field: Field, texts: list[str], codes: Ints, unread: Ints
             field, codes, unread[values == values.max()], complaint, "write years in full"
         )
     if len(orders) == 1:
-        field.date_orders[field.name] = orders[0]
+        field.findings.date_orders[field.name] = orders[0]
     return values
 
 

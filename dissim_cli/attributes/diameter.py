@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import EARTH_RADIUS_KM
+from dissim_cli.blocks.places import EARTH_RADIUS_KM
 
 _LEAF = 128
 

@@ -1,17 +1,20 @@
-"""Reading labels: when two spellings are one label, and when a label is a gap."""
+"""Reading labels: when two spellings are one label, and when a label means a missing cell."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from typing import Annotated, ClassVar, Generic, Literal
 
 import numpy as np
 import pydantic
 
 from dissim_cli.arrays import Ints, count_codes
-from dissim_cli.attributes.base import BUILT_IN_MARKERS, Attribute, Cells, Field, Profile, Scale
+from dissim_cli.attributes.base import Attribute, Cells, Profile, Scale
+from dissim_cli.attributes.field import BUILT_IN_MARKERS, Field
 from dissim_cli.text import fold, listing, plural, quote
 
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)")
@@ -48,13 +51,18 @@ Levels = Annotated[tuple[str, ...], pydantic.AfterValidator(_distinct_levels)]
 class Labels:
     labels: list[str]
     codes: Ints
-    """Each cell's place in `labels`, or -1 for a gap."""
+    """Each cell's place in `labels`, or -1 where it is missing. The rows are the last axis."""
 
     def take(self, rows: Ints) -> "Labels":
-        return Labels(self.labels, self.codes[rows])
+        return Labels(self.labels, self.codes[..., rows])
 
     def counts(self) -> Ints:
-        return count_codes(self.codes, len(self.labels))
+        return count_codes(self.codes.ravel(), len(self.labels))
+
+    def used(self) -> "Labels":
+        """Without the labels that no cell has."""
+        occurs = self.counts() > 0
+        return Labels(list(compress(self.labels, occurs)), self.recoded(np.cumsum(occurs) - 1))
 
     def recoded(self, new_codes: Sequence[float] | Ints) -> Ints:
         if list(new_codes) == list(range(len(new_codes))):
@@ -79,6 +87,10 @@ class Labels:
 @dataclass(frozen=True)
 class KnownLabels:
     labels: list[str]
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        return {label: at for at, label in enumerate(self.labels)}
 
 
 class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
@@ -112,11 +124,11 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
         return labels
 
     def settle(self, raw: Labels, declared: Sequence[str], markers: Sequence[str]) -> Labels:
-        """Merge spellings, recode, and turn blanks and markers into gaps."""
+        """Merge spellings, recode, and turn blanks and markers into missing cells."""
         recode = {normalise(old): normalise(new) for old, new in self.recode.items()}
-        gaps = {"", *map(normalise, markers)} - set(declared)
+        missing = {"", *map(normalise, markers)} - set(declared)
         to_old = self._matcher(recode)
-        to_known = self._matcher([*declared, *gaps, *recode.values()])
+        to_known = self._matcher([*declared, *missing, *recode.values()])
         spellings: dict[str, str] = {}
         settled: list[str | None] = []
         for text in raw.labels:
@@ -124,9 +136,9 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
             if recode and label:
                 label = recode.get(to_old.get(label), label)
             label = to_known.get(label)
-            if self.match == "loose" and label not in gaps:
+            if self.match == "loose" and label not in missing:
                 label = spellings.setdefault(loosen(label), label)
-            settled.append(None if label in gaps else label)
+            settled.append(None if label in missing else label)
         kept = sorted({label for label in settled if label is not None})
         places: dict[str | None, int] = {label: at for at, label in enumerate(kept)}
         return Labels(kept, raw.recoded([places.get(label, -1) for label in settled]))
@@ -154,11 +166,12 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
                 )
 
     def codes_among(
-        self, cells: Labels, field: Field, known: Sequence[str], rows: Ints | None = None
+        self, cells: Labels, field: Field, scale: KnownLabels, rows: Ints | None = None
     ) -> Ints:
         """Number the cells as the reference does. Labels that it lacks come after its own."""
-        if cells.labels == known:
-            return cells.codes
+        known = scale.labels
+        if all(label in scale.codes for label in cells.labels):
+            return cells.recoded([scale.codes[label] for label in cells.labels])
         self.refuse_lookalikes(cells, field, known, rows)
         key = loosen if self.match == "loose" else str
         places = {key(label): at for at, label in enumerate(known)}
@@ -168,8 +181,10 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
             unseen = listing([cells.labels[at] for at in new])
             field.note(f"{count} with labels that the reference lacks: {unseen}")
         for at in new:
-            field.new_labels.setdefault(key(cells.labels[at]), len(known) + len(field.new_labels))
-        places |= field.new_labels
+            field.findings.new_labels.setdefault(
+                key(cells.labels[at]), len(known) + len(field.findings.new_labels)
+            )
+        places |= field.findings.new_labels
         return cells.recoded([places[key(label)] for label in cells.labels])
 
     def _matcher(self, known: Iterable[str]) -> "_Matcher":

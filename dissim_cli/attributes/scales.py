@@ -1,15 +1,18 @@
 """The scales of numbers and ranks, each learnt from the reference alone."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Field
-from dissim_cli.attributes.features import Numbers
-from dissim_cli.attributes.statistics import filled, mean_and_deviation, quantile
+from dissim_cli.arrays import Floats, Mask
+from dissim_cli.attributes.base import Attribute, Cells
+from dissim_cli.attributes.field import Field
+from dissim_cli.attributes.statistics import filled, filled_columns, means_and_deviations, quantiles
+from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.text import plural
 
 ScaleName = Literal["range", "zscore", "mean_absolute_deviation", "iqr", "max_abs", "rank", "none"]
@@ -42,6 +45,8 @@ class Ranks:
 
 @dataclass(frozen=True)
 class NumberScale:
+    """Of one column."""
+
     method: str
     centre: float
     spread: float
@@ -50,68 +55,139 @@ class NumberScale:
     """The reference's extremes, before ranking. None if it has no values."""
     ranks: Ranks | None = None
 
-    def encode(self, values: Floats, field: Field, ordinal: bool = False) -> Numbers:
-        seen, far_outside = ~np.isnan(values), None
-        if self.low is not None and self.high is not None:
-            if outside := int(np.count_nonzero((values < self.low) | (values > self.high))):
-                field.note(f"{plural(outside, 'value')} outside the reference's range")
-                span = self.high - self.low
-                far_outside = (values < self.low - span) | (values > self.high + span)
-        values = self.ranks.middles(values) if self.ranks else values
-        # A spread near the ends of the float range has no usable reciprocal. Halving is exact.
-        unit = 1.0
-        if self.spread and not 1e-100 < self.spread < 1e100:
-            unit = math.ldexp(0.5, math.frexp(self.spread)[1])
+
+@dataclass(frozen=True, eq=False)
+class NumberScales:
+    """The same for a run of columns. An extreme is NaN where a column has no values."""
+
+    methods: Sequence[str]
+    centres: Floats
+    spreads: Floats
+    lows: Floats
+    highs: Floats
+    ranks: dict[int, Ranks] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, scales: Sequence[NumberScale]) -> "NumberScales":
+        numbers = np.array([(s.centre, s.spread, s.low, s.high) for s in scales], np.float64)
+        centres, spreads, lows, highs = numbers.T.copy()
+        ranks = {at: scale.ranks for at, scale in enumerate(scales) if scale.ranks}
+        return cls([scale.method for scale in scales], centres, spreads, lows, highs, ranks)
+
+    def __iter__(self) -> Iterator[NumberScale]:
+        numbers = (part.tolist() for part in (self.centres, self.spreads, self.lows, self.highs))
+        for at, (centre, spread, low, high) in enumerate(zip(*numbers, strict=True)):
+            low, high = (None, None) if math.isnan(low) else (low, high)
+            yield NumberScale(self.methods[at], centre, spread, low, high, self.ranks.get(at))
+
+    def encode(self, values: Floats, field: Field, weight: float, ordinal: bool = False) -> Numbers:
+        observed, far_outside = ~np.isnan(values), self._far_outside(values, field)
+        if self.ranks:
+            values = values.copy()
+            for at, ranks in self.ranks.items():
+                values[at] = ranks.middles(values[at])
+        centres, spreads = self.centres, self.spreads
+        if (units := self._units) is not None:
             with np.errstate(over="ignore"):
-                values = np.clip(values / unit, -1e300, 1e300)
+                scaled = np.clip(values / units[:, None], -1e300, 1e300)
+            values = np.where(units[:, None] == 1, values, scaled)
+            centres, spreads = centres / units, spreads / units
         return Numbers(
-            name=field.name,
-            weight=field.attribute.weight,
-            seen=seen,
+            names=field.names,
+            weight=weight,
+            observed=observed,
             far_outside=far_outside,
             values=values,
-            centre=self.centre / unit,
-            spread=self.spread / unit,
+            origins=centres,
+            spreads=spreads,
             ordinal=ordinal,
         )
 
+    @cached_property
+    def _units(self) -> Floats | None:
+        """A spread near the ends of the float range has no usable reciprocal, so its column is
+        first divided by a power of two, which is exact."""
+        spreads = self.spreads
+        extreme = (spreads != 0) & ((spreads <= 1e-100) | (spreads >= 1e100))
+        return np.where(extreme, np.ldexp(0.5, np.frexp(spreads)[1]), 1) if extreme.any() else None
 
-def extremes(values: Floats) -> tuple[float, float] | tuple[None, None]:
-    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    return (None, None) if math.isnan(low) else (low, high)
+    def _far_outside(self, values: Floats, field: Field) -> Mask | None:
+        if field.is_reference:
+            return None
+        lows, highs = self.lows[:, None], self.highs[:, None]
+        if not (outside := (values < lows) | (values > highs)).any():
+            return None
+        counts = outside.sum(axis=1)
+        for count in dict.fromkeys(counts[counts > 0].tolist()):
+            field.note(f"{plural(count, 'value')} outside the reference's range", counts == count)
+        with np.errstate(over="ignore"):
+            return (values < lows - (highs - lows)) | (values > highs + (highs - lows))
 
 
-def fit_scale(values: Floats, field: Field, method: str) -> NumberScale:
-    low, high = extremes(values)
-    if low is None or high is None:
-        return NumberScale(method, 0.0, 1.0, None, None)
-    if math.isinf(high - low):
-        raise field.refuse("its range is too wide for a 64-bit float.", "rescale the column")
-    if low == high:
-        field.note("constant, so it adds no dissimilarity but keeps its weight")
-        if method != "none" and not (method == "max_abs" and low):
-            return NumberScale(method, low, 0.0, low, high)
-    ranks = Ranks.of(values) if method == "rank" else None
-    centre, spread = low, high - low
-    if ranks:
-        centre, top = ranks.middles(np.array([low, high])).tolist()
-        spread = top - centre
-    elif method == "zscore":
-        centre, spread = mean_and_deviation(filled(values))
-    elif method == "mean_absolute_deviation":
-        gaps = filled(values) - low  # far from 0, the mean itself would round too coarsely
-        mean = mean_and_deviation(gaps)[0]
-        centre, spread = low + mean, mean_and_deviation(np.abs(gaps - mean))[0]
-    elif method == "iqr":
-        ordered = np.sort(filled(values))
-        centre = quantile(ordered, 0.5)
-        if quartile_range := quantile(ordered, 0.75) - quantile(ordered, 0.25):
-            spread = quartile_range
-        else:
-            field.note("its iqr is 0, so it is scaled by its range")
-            method = "range"
+class ScaledAsNumbers(Attribute[Cells, NumberScales]):
+    scale_type = NumberScale
+
+    def column_scales(self, scale: NumberScales) -> Iterator[NumberScale]:
+        return iter(scale)
+
+    def joined_scales(self, scales: Sequence[NumberScale]) -> NumberScales:
+        return NumberScales.of(scales)
+
+
+def extremes(values: Floats) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+
+
+def fit_scales(values: Floats, field: Field, method: str) -> NumberScales:
+    lows, highs = extremes(values)
+    with np.errstate(over="ignore"):
+        centres, spreads = lows.copy(), highs - lows
+    field.forbid(
+        np.isinf(spreads)[:, None],
+        lambda column, _: column.refuse(
+            "its range is too wide for a 64-bit float.", "rescale the column"
+        ),
+    )
+    varies = spreads > 0
+    field.note("constant, so it adds no dissimilarity but keeps its weight", spreads == 0)
+    methods, ranks = [method] * len(values), {}
+    if method == "none":
+        centres[:], spreads[:] = 0, 1
     elif method == "max_abs":
-        centre, spread = 0.0, max(-low, high)
-    elif method == "none":
-        centre, spread = 0.0, 1.0
-    return NumberScale(method, centre, spread, low, high, ranks)
+        centres[:], spreads[:] = 0, np.maximum(-lows, highs) + 0.0
+    elif method == "rank":
+        for at in np.flatnonzero(varies).tolist():
+            ranks[at] = Ranks.of(values[at])
+            centres[at], top = ranks[at].middles(np.array([lows[at], highs[at]]))
+            spreads[at] = top - centres[at]
+    elif method != "range":
+        own_centres, own_spreads = np.zeros((2, len(values)))
+        for columns, cells in filled_columns(values):
+            own_centres[columns], own_spreads[columns] = _CENTRES_AND_SPREADS[method](cells)
+        falls_back = varies & (own_spreads == 0)
+        field.note(f"its {method} is 0, so it is scaled by its range", falls_back)
+        methods = np.where(falls_back, "range", method).tolist()
+        np.copyto(centres, own_centres, where=varies)
+        np.copyto(spreads, own_spreads, where=varies & ~falls_back)
+    if (empty := np.isnan(lows)).any():
+        centres[empty], spreads[empty] = 0, 1
+    return NumberScales(methods, centres, spreads, lows, highs, ranks)
+
+
+def _mean_absolute_deviation(values: Floats) -> tuple[Floats, Floats]:
+    lows = values.min(axis=1)
+    above = values - lows[:, None]  # far from 0, the mean itself would round too coarsely
+    means = means_and_deviations(above)[0]
+    return lows + means, means_and_deviations(np.abs(above - means[:, None]))[0]
+
+
+def _median_and_iqr(values: Floats) -> tuple[Floats, Floats]:
+    ordered = np.sort(values)
+    return quantiles(ordered, 0.5), quantiles(ordered, 0.75) - quantiles(ordered, 0.25)
+
+
+_CENTRES_AND_SPREADS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
+    "zscore": means_and_deviations,
+    "mean_absolute_deviation": _mean_absolute_deviation,
+    "iqr": _median_and_iqr,
+}

@@ -1,21 +1,14 @@
 """Tables of counts, in which people often leave the zeros blank."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from dissim_cli.arrays import Floats
-from dissim_cli.attributes.statistics import filled
-from dissim_cli.tables.column import Column
+from dissim_cli.arrays import Floats, Mask
 
 _LEAST_BLANK_SHARE = 0.2
 
 
-def blanks_may_be_zeros(columns: Sequence[Column], values: list[Floats]) -> bool:
+def blanks_may_be_zeros(values: Floats, blanks: Mask) -> bool:
     """Whether typed-in columns hold whole numbers above 0, many blanks, and no 0 at all."""
-    if len(columns) < 3 or not columns[0].source.is_text:
+    if len(values) < 3 or (values <= 0).any() or (values % 1 > 0).any():
         return False
-    if not all(((known := filled(cells)) > 0).all() and not (known % 1).any() for cells in values):
-        return False
-    blanks = sum(int(np.count_nonzero(column.blanks())) for column in columns)
-    return blanks >= max(_LEAST_BLANK_SHARE * len(columns) * len(columns[0]), 3)
+    return bool(np.count_nonzero(blanks) >= max(_LEAST_BLANK_SHARE * blanks.size, 3))

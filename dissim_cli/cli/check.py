@@ -35,28 +35,22 @@ def check(
     """Run the schema's checks: exit 0 if all pass, 1 if one fails, 2 if one cannot be run."""
     with session(quiet, debug) as run:
         from dissim_cli.analysis.checks.outcome import to_junit
-        from dissim_cli.analysis.checks.run import Checker, choose_checks
-        from dissim_cli.jobs.job import Inputs, prepare
-        from dissim_cli.schema.model import load_schema
+        from dissim_cli.analysis.checks.run import run_checks
+        from dissim_cli.jobs.job import Inputs
 
         with Staging([data, schema, against, holdout]) as staging:
             report = staging.open(junit) if junit else None
-            loaded = load_schema(schema)
-            checks = choose_checks(loaded, shared.column_names(only))
-            engine = run.engine(threads, scheduler)
-            job = prepare(Inputs(data, loaded, against, measure), run.notes)
-            outcomes = Checker(job, checks, engine, holdout, seed).run()
-            if report:
-                report.write(to_junit(outcomes, job.data.provenance()["file"]))
-        passed = all(outcome.passed for outcome in outcomes)
-        if json:
-            documents = [outcome.to_document() for outcome in outcomes]
-            print_json(
-                job.provenance() | {"passed": passed, "checks": documents, "notes": list(run.notes)}
+            inputs, engine = Inputs(data, schema, against, measure), run.engine(threads, scheduler)
+            verdict = run_checks(
+                inputs, holdout, shared.column_names(only), seed, engine, run.notes
             )
+            if report:
+                report.write(to_junit(verdict.checks, verdict.provenance["input"]["file"]))
+        if json:
+            print_json(verdict.to_document())
         elif not (junit and is_stream(junit)):
-            _show(outcomes, quiet)
-    raise typer.Exit(0 if passed else 1)
+            _show(verdict.checks, quiet)
+    raise typer.Exit(0 if verdict.passed else 1)
 
 
 def _show(outcomes: list["Outcome"], quiet: bool) -> None:

@@ -7,7 +7,6 @@ from dissim_cli.cli import options as shared
 from dissim_cli.cli.options import comparing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import line, wrote
-from dissim_cli.errors import require_extra
 from dissim_cli.output.formats import TABLE_FORMATS
 from dissim_cli.output.staging import Staging, is_stream
 from dissim_cli.text import plural
@@ -37,19 +36,15 @@ def cluster(
 ) -> None:
     """Group the rows into clusters, each with a representative row and a profile."""
     with session(quiet, debug) as run:
-        require_extra("analysis", "`dissim cluster`")
-        from dissim_cli.analysis.clustering.clusters import find_clusters, inputs_for
-        from dissim_cli.analysis.distances import FiniteDistances
-        from dissim_cli.jobs.job import Inputs, prepare
+        from dissim_cli.analysis.clustering.clusters import cluster_table
+        from dissim_cli.jobs.job import Inputs
         from dissim_cli.output.records import SummarisedTable
 
         inputs = Inputs(data, schema, measure=measure, sqrt=sqrt, presence=presence)
         engine = run.engine(threads)
         with Staging(inputs.sources) as staging:
             table = SummarisedTable(staging, output, format_name, raw_labels)
-            job = prepare(inputs_for(method.value, inputs, run.notes), run.notes)
-            space = FiniteDistances.of(job, engine, undefined)
-            clusters = find_clusters(job, space, method.value, k, seed)
+            clusters = cluster_table(inputs, method.value, k, undefined, seed, engine, run.notes)
             summary = table.write_with(clusters.table(), clusters.summary(), run.notes)
         if not quiet and not is_stream(output):
             _show(summary)

@@ -90,9 +90,9 @@ def compute(
 def _show(computed: "Computed", outputs: "Outputs") -> None:
     job, summary = computed.job, computed.summary
     rows, columns = job.matrix.shape
-    noun = job.inputs.between.removesuffix("s")
+    noun = job.fitted.between.removesuffix("s")
     extent = plural(rows, noun) + ("" if job.matrix.same else f" against {columns:,}")
-    title = f"{job.config.name} {job.config.value_name}{' (root)' * job.config.sqrt}"
+    title = f"{job.config.name} {job.matrix.value_name}{' (root)' * job.config.sqrt}"
     line((title, "bold"), f": {extent}, {plural(job.matrix.pair_count, 'pair')}")
     if is_terminal(sys.stdout):
         if rows <= _READABLE_ROWS and columns <= _READABLE_COLUMNS:
@@ -100,7 +100,7 @@ def _show(computed: "Computed", outputs: "Outputs") -> None:
         elif summary and summary["pairs"]["histogram"]:
             _show_histogram(summary["pairs"]["histogram"])
     if summary and summary["pairs"]["quantiles"]:
-        _show_statistics(summary, job.config.value_name)
+        _show_statistics(summary, job.matrix.value_name)
     if outputs.matrix:
         weight = f", {size(outputs.matrix.stat().st_size)}" if outputs.matrix.is_file() else ""
         wrote(outputs.matrix, detail=f"{computed.layout}{weight}")

@@ -5,7 +5,7 @@ from dissim_cli.cli import options as shared
 from dissim_cli.cli.options import writing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import line, wrote
-from dissim_cli.errors import refusal, require_extra
+from dissim_cli.errors import refusal
 from dissim_cli.output.formats import TABLE_FORMATS
 from dissim_cli.output.staging import Staging, is_stream
 from dissim_cli.text import figure, plural
@@ -33,9 +33,7 @@ def embed(
 ) -> None:
     """Place the rows on a map, by classical multidimensional scaling."""
     with session(quiet, debug) as run:
-        require_extra("analysis", "`dissim embed`")
-        from dissim_cli.analysis import embedding as scaling
-        from dissim_cli.analysis.distances import FiniteDistances
+        from dissim_cli.analysis.embedding import map_rows
         from dissim_cli.analysis.plots import Picture, draw_map
         from dissim_cli.jobs.job import Inputs, prepare
         from dissim_cli.output.records import SummarisedTable
@@ -49,14 +47,11 @@ def embed(
             picture = Picture(staging, plot) if plot else None
             job = prepare(inputs, run.notes)
             groups = (color, *job.data.column(color, "--color").distinct()) if color else None
-            space = FiniteDistances.of(job, engine, undefined)
-            embedding = scaling.embed(space, dimensions, seed, run.notes)
-            columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
-            summary: dict[str, Any] = job.provenance() | {"seed": seed} | embedding.summary()
-            table.write_with({"id": job.data.ids.texts, **columns}, summary, run.notes)
+            placed = map_rows(job, dimensions, undefined, seed, engine)
+            summary = table.write_with(placed.table, placed.summary, run.notes)
             if picture:
                 title = f"{summary['input']['file']}, by {job.config.name}"
-                draw_map(picture, embedding, job.data.ids, title, groups)
+                draw_map(picture, placed.embedding, job.data.ids, title, groups)
         if not quiet and not is_stream(output):
             _show(summary)
             wrote(*table.paths, plot)

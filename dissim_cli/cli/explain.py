@@ -32,9 +32,9 @@ def explain(
         )
         explanation = job.explain(prepared, id_a, id_b)
         if json:
-            print_json(explanation | {"notes": list(run.notes)})
+            print_json(explanation)
         else:
-            _show(explanation, prepared.config.value_name)
+            _show(explanation, prepared.matrix.value_name)
 
 
 def _show(explanation: dict[str, Any], value_name: str) -> None:

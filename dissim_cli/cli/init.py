@@ -49,6 +49,8 @@ def init(
         draft = draft_schema(data, {key: value for key, value in csv.items() if value is not None})
         file.write(draft.text.encode())
     if not quiet and not is_stream(output):
-        extent = f"{plural(draft.columns, 'column')}, {plural(draft.doubts, 'comment')} to read"
+        extent = (
+            f"{plural(draft.columns, 'column')}, {plural(len(draft.doubts), 'comment')} to read"
+        )
         wrote(output, detail=extent)
         line(("next: ", "dim"), shlex.join(["dissim", "describe", str(data), "-s", str(output)]))

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
+from typing import Any, NoReturn
 
 from llvmlite import ir
 
@@ -89,7 +89,18 @@ class Value:
             return reduce(Value.__mul__, [self] * int(exponent))
         return _exp(exponent * log(self))
 
-    # Every matrix with NaN is false, so NaN, which stands for a gap, drops out of sums.
+    # A formula runs once for all pairs, so Python cannot branch on a value. Left alone, it would
+    # take every value as true, and compile a wrong kernel in silence.
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a formula cannot use `if`, `and`, `or`, `min` or `max` on its values; "
+            "use `where`, `&`, `|`, `minimum` or `maximum`"
+        )
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise TypeError("a formula cannot use == or != on its values; use `equals` or `differs`")
+
+    # Every comparison with NaN is false, so a missing cell, which is NaN, drops out of sums.
     def __lt__(self, other: Operand) -> Value:
         return self._compare("<", other)
 

@@ -8,22 +8,22 @@ while every pair still adds its terms in column order.
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from dissim_cli.arrays import Array
 from dissim_cli.compiled.arithmetic import Value
+from dissim_cli.compiled.processor import PROCESSOR
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 WIDTH = 16
 # A patch must fit the vector registers several times over. Its height changes no result.
-HEIGHT = 4 if "+avx512f" in _FEATURES else 1
+HEIGHT = 4 if "+avx512f" in PROCESSOR.features else 1
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -39,7 +39,6 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
 
-_PATCH = _Lanes(types.float64, HEIGHT * WIDTH)
 _STRIP = _Lanes(types.float64, WIDTH)
 
 
@@ -48,8 +47,8 @@ def padded(count: int) -> int:
 
 
 def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Array:
-    """Lay out columns, or blocks of them, as panels x columns x WIDTH, padded with the last row."""
-    blocks, whole, at = [np.atleast_2d(block) for block in blocks], rows // WIDTH, 0
+    """Lay out arrays of columns by rows as panels x columns x WIDTH, padded with the last row."""
+    whole, at = rows // WIDTH, 0
     panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
     for block in blocks:
         part, at = panels[:, at : at + len(block)], at + len(block)
@@ -62,7 +61,8 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """An array of 8-byte items that starts on a cache line, so that no load straddles two."""
-    count = math.prod(shape)
+    if not (count := math.prod(shape)):
+        return np.empty(shape, dtype)
     spare = np.empty(count + 8, dtype)
     offset = -spare.ctypes.data % 64 // 8
     return spare[offset : offset + count].reshape(shape)
@@ -129,51 +129,68 @@ def lanewise(formula: Callable[..., Any]) -> Any:
     return _instruction(result)(emit)
 
 
-@_instruction(lambda value: _PATCH)
-def patch_of(builder: Any, value: Any) -> Any:
-    return _spread(builder, value, HEIGHT * WIDTH)
+@dataclass(frozen=True)
+class PatchShape:
+    """Makes the instructions that kernels call on patches of `height` x WIDTH pairs.
 
+    `down` and `across` give instructions that take panels, a row and k. Those fetch column k or,
+    as a tuple, the k-th run of `count` columns that belong together.
+    """
 
-def _down(builder: Any, panels: Any, row: Any, column: Any) -> Any:
-    """A column's cells for HEIGHT rows of the left table, each repeated along the patch."""
-    first = _cell(builder, panels, row, column)
-    cells = [builder.load(builder.gep(first, [_int(index)])) for index in range(HEIGHT)]
-    return _join(builder, [_spread(builder, cell, WIDTH) for cell in cells])
+    height: int = HEIGHT
 
+    def down(self, count: int = 1) -> Any:
+        """The cells of the patch's rows in the left table, each repeated along the patch."""
 
-def _across(builder: Any, panels: Any, row: Any, column: Any) -> Any:
-    """A column's cells for WIDTH rows of the right table, repeated down the patch."""
-    return _join(builder, [_load_strip(builder, _cell(builder, panels, row, column))] * HEIGHT)
+        def fetch(builder: Any, first: Any) -> Any:
+            cells = [builder.load(builder.gep(first, [_int(row)])) for row in range(self.height)]
+            return _join(builder, [_spread(builder, cell, WIDTH) for cell in cells])
 
+        return self._fetcher(fetch, count)
 
-def _fetcher(fetch: Callable[..., Any], count: int) -> Any:
-    """For column k or, as a tuple, for the k-th run of `count` columns that belong together."""
+    def across(self, count: int = 1) -> Any:
+        """The cells of WIDTH rows of the right table, repeated down the patch."""
+        return self._fetcher(
+            lambda builder, first: _join(builder, [_load_strip(builder, first)] * self.height),
+            count,
+        )
 
-    def kind(panels: Any, row: Any, k: Any) -> Any:
-        patch = _Lanes(panels.dtype, HEIGHT * WIDTH)
-        return patch if count == 1 else types.UniTuple(patch, count)
+    def filled(self) -> Any:
+        """An instruction that gives a patch with one value in every place."""
+        return _instruction(lambda value: self._lanes(types.float64))(
+            lambda builder, value: _spread(builder, value, self.height * WIDTH)
+        )
 
-    def emit(builder: Any, panels: Any, row: Any, k: Any) -> Any:
-        first = builder.mul(k, _int(count))
-        patches = [fetch(builder, panels, row, builder.add(first, _int(at))) for at in range(count)]
-        return patches[0] if count == 1 else patches
+    def load(self) -> Any:
+        """An instruction that takes a tile, a row and a column, and gives the patch there."""
 
-    return _instruction(kind)(emit)
+        def emit(builder: Any, tile: Any, i: Any, j: Any) -> Any:
+            rows = _tile_rows(builder, tile, i, j, self.height)
+            return _join(builder, [_load_strip(builder, at) for at in rows])
 
+        return _instruction(lambda tile, i, j: self._lanes(types.float64))(emit)
 
-down, down_two, down_four = (_fetcher(_down, count) for count in (1, 2, 4))
-across, across_two, across_four = (_fetcher(_across, count) for count in (1, 2, 4))
+    def _lanes(self, element: Any) -> _Lanes:
+        return _Lanes(element, self.height * WIDTH)
 
+    def _fetcher(self, fetch: Callable[[Any, Any], Any], count: int) -> Any:
+        def kind(panels: Any, row: Any, k: Any) -> Any:
+            patch = self._lanes(panels.dtype)
+            return patch if count == 1 else types.UniTuple(patch, count)
 
-@_instruction(lambda tile, i, j: _PATCH)
-def load(builder: Any, tile: Any, i: Any, j: Any) -> Any:
-    return _join(builder, [_load_strip(builder, at) for at in _patch_rows(builder, tile, i, j)])
+        def emit(builder: Any, panels: Any, row: Any, k: Any) -> Any:
+            first = builder.mul(k, _int(count))
+            columns = [builder.add(first, _int(at)) for at in range(count)]
+            patches = [fetch(builder, _cell(builder, panels, row, column)) for column in columns]
+            return patches[0] if count == 1 else patches
+
+        return _instruction(kind)(emit)
 
 
 @_instruction(lambda tile, i, j, lanes: types.void)
 def store(builder: Any, tile: Any, i: Any, j: Any, lanes: Any) -> None:
     """Put a patch, or a strip, into a tile."""
-    for index, at in enumerate(_patch_rows(builder, tile, i, j)[: lanes.type.count // WIDTH]):
+    for index, at in enumerate(_tile_rows(builder, tile, i, j, lanes.type.count // WIDTH)):
         part = _shuffle(builder, lanes, lanes, range(index * WIDTH, (index + 1) * WIDTH))
         builder.store(part, builder.bitcast(at, part.type.as_pointer()), align=8)
 
@@ -234,8 +251,8 @@ def _element(builder: Any, array: Any, i: Any, j: Any) -> Any:
     return builder.gep(array.data, [builder.add(builder.mul(i, stride), j)])
 
 
-def _patch_rows(builder: Any, tile: Any, i: Any, j: Any) -> list[Any]:
-    return [_element(builder, tile, builder.add(i, _int(row)), j) for row in range(HEIGHT)]
+def _tile_rows(builder: Any, tile: Any, i: Any, j: Any, count: int) -> list[Any]:
+    return [_element(builder, tile, builder.add(i, _int(row)), j) for row in range(count)]
 
 
 def _cell(builder: Any, panels: Any, row: Any, column: Any) -> Any:

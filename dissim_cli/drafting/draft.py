@@ -17,7 +17,7 @@ from dissim_cli.tables.header import looks_numeric
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.read_options import CsvOptions, ReadOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, printable, to_yaml, yaml_entry
+from dissim_cli.text import fold, printable, quote, to_yaml, yaml_entry
 
 _COORDINATES = {"lat": (r"lat(itude)?", 90), "lon": (r"lon(g|gitude)?|lng", 360)}
 _COMMENT_COLUMN = 44
@@ -27,7 +27,8 @@ _COMMENT_COLUMN = 44
 class Draft:
     text: str
     columns: int
-    doubts: int
+    doubts: list[str]
+    """Its comments, each with what it is about."""
 
 
 def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
@@ -92,7 +93,11 @@ def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
         "columns:",
         *(_line(name, guess.entry(), guess.doubts, "  ") for name, guess in guesses.items()),
     ]
-    doubts = sum(bool(guess.doubts) for guess in guesses.values()) + bool(csv_doubts)
+    doubts = [f"csv: {'; '.join(csv_doubts)}"] * bool(csv_doubts) + [
+        f"column {quote(name)} is taken as {guess.type}: {printable('; '.join(guess.doubts))}"
+        for name, guess in guesses.items()
+        if guess.doubts
+    ]
     return Draft("\n".join(lines) + "\n", len(guesses), doubts)
 
 
@@ -149,7 +154,13 @@ def _as_counts(columns: list[TableColumn], decimal: str | None) -> dict[str, Gue
         if (cells := Guess("numeric").parse(column, decimal)) is None or (cells <= 0).any():
             return {}
         values.append(cells)
-    if not blanks_may_be_zeros(columns, values) or not any((cells > 1).any() for cells in values):
+    if (
+        not columns
+        or not columns[0].source.is_text
+        or not any((cells > 1).any() for cells in values)
+    ):
+        return {}
+    if not blanks_may_be_zeros(np.array(values), np.array([column.blanks() for column in columns])):
         return {}
     guesses = {column.header: Guess("numeric", {"absent": ""}) for column in columns}
     guesses[columns[0].header].doubts = ["counts with blanks for 0, it seems; else remove `absent`"]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Floats, count_codes
-from dissim_cli.attributes.base import BUILT_IN_MARKERS, Field, Scaling
+from dissim_cli.attributes.base import Scaling
 from dissim_cli.attributes.dates import CLOCK_TIME, readings
+from dissim_cli.attributes.field import BUILT_IN_MARKERS, Field
 from dissim_cli.attributes.labels import loosen, normalise
 from dissim_cli.attributes.statistics import filled
 from dissim_cli.attributes.types import attribute_types
@@ -50,23 +51,13 @@ class Guess:
     def parse(self, column: TableColumn, decimal: str | None) -> Any:
         """The column's cells under this guess, or None if they do not bear it out."""
         attribute = attribute_types()[self.type].model_validate(self.options)
-        source = Field(
-            "",
-            attribute,
-            column.table,
-            [column.position],
-            [column],
-            attribute.missing,
-            decimal,
-            lambda *_: None,
-            {},
-        )
+        source = Field([""], attribute, column.table, [column.position], attribute.missing, decimal)
         try:
             cells = attribute.parse(source)
             attribute.fit(cells, source, Scaling("range", gower=True))
         except InputError:
             return None
-        return cells
+        return cells[0] if self.type == "numeric" else cells
 
 
 def ignored(reason: str, could_be_id: bool = False) -> Guess:
@@ -94,6 +85,8 @@ def _first_guess(column: TableColumn, decimal: str | None) -> Guess:
         return Guess("set", {"match": "exact"}, ["multiset would count repeated items"])
     if column.kind == "instant":
         return Guess("datetime")
+    if levels := column.table.declared_order(column.position):
+        return Guess("ordinal", {"levels": levels})
     if column.type_name.startswith("time"):
         return Guess("circular", {"period": 24}, ["times of day; if they do not wrap: numeric"])
     first = "0" if column.kind != "text" else column.text_at(0)

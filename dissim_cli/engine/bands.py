@@ -1,7 +1,7 @@
 """Gathering tiles into the rows of a layout, for a file or for an array in memory."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -99,12 +99,12 @@ def in_memory(
     matrix: TileSource,
     engine: Engine,
     condensed: bool = False,
-    before: tuple[Consumer, ...] = (),
+    before: Sequence[Consumer] = (),
 ) -> Array:
     """The whole matrix, which the engine's threads write straight into."""
     out = np.empty(matrix.pair_count if condensed else matrix.shape)
     mirrors = not condensed and matrix.mirrored and matrix.column_count >= _MIRROR_FROM_COLUMNS
     cut = bands if condensed else blocks
-    grid = cut(matrix, condensed or mirrors, engine.executor.task_pairs)
-    engine.run(matrix, grid, [*before, _InPlace(Filler(out, matrix.shape[0], mirrors=mirrors))])
+    regions = cut(matrix, condensed or mirrors, engine.executor.task_pairs)
+    engine.run(matrix, regions, [*before, _InPlace(Filler(out, matrix.shape[0], mirrors=mirrors))])
     return out

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dissim_cli.arrays import Ints
-from dissim_cli.attributes.features import Feature, complete_rows, group_numbers
 from dissim_cli.engine.nearest import Found, Nearest, Search, join
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import Region
@@ -36,16 +35,6 @@ class _Runs:
 class Grouped:
     groups: list[Ints]
     """Of the one table's rows, or of both tables'. -1 is no group."""
-
-    @classmethod
-    def by_features(cls, tables: list[list[Feature]]) -> "Grouped":
-        """A row with a gap in any of the features is equal to none."""
-        columns = zip(*tables, strict=True)
-        groups = group_numbers([feature.identity() for feature in column] for column in columns)
-        complete = map(complete_rows, tables)
-        return cls(
-            [np.where(rows, found, -1) for rows, found in zip(complete, groups, strict=True)]
-        )
 
     def search(self, matrix: TileSource, search: Search, engine: Engine) -> Found:
         orders = [

@@ -30,6 +30,15 @@ class Found(NamedTuple):
     neighbors: Ints
     values: Floats
 
+    def with_reverse_links(self) -> "Found":
+        """For one table: each row is also a neighbour of its own neighbours."""
+        rows = np.concatenate([self.rows, self.neighbors])
+        neighbors = np.concatenate([self.neighbors, self.rows])
+        values = np.tile(self.values, 2)
+        once = np.unique(rows * (rows.max(initial=0) + 1) + neighbors, return_index=True)[1]
+        order = once[np.lexsort((values[once], rows[once]))]
+        return Found(rows[order], neighbors[order], values[order])
+
 
 _NOTHING = Found(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -75,7 +76,10 @@ class Threads:
         pass
 
     def map(self, task: Callable[[Region], list[Any]], regions: Iterable[Region]) -> Results:
-        if self.count == 1:
+        waiting = iter(regions)
+        firsts = list(islice(waiting, 2))
+        regions = chain(firsts, waiting)
+        if self.count == 1 or len(firsts) < 2:  # starting a thread takes longer than a small job
             yield from ((region, task(region)) for region in regions)
             return
         pool = ThreadPoolExecutor(self.count)

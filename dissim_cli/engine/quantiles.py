@@ -47,7 +47,7 @@ def distribution(summary: Summary, engine: Engine) -> dict[str, Any]:
 def _quantiles(count: int, value_at: Callable[[int], float]) -> dict[str, float]:
     places = {str(share): share * (count - 1) for share in SHARES}
     return {
-        key: between(value_at(math.floor(place)), value_at(math.ceil(place)), place % 1)
+        key: float(between(value_at(math.floor(place)), value_at(math.ceil(place)), place % 1))
         for key, place in places.items()
     }
 

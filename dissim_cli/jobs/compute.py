@@ -15,11 +15,12 @@ from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.jobs.summary import Summarising, Undefined
 from dissim_cli.measuring.tile_source import TileSource
-from dissim_cli.output.documents import to_json
+from dissim_cli.output.documents import write_json
 from dissim_cli.output.formats import matrix_writer
 from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Shape, require_layout
 from dissim_cli.output.staging import Staging, beside, is_stream, require_room
 from dissim_cli.text import size
+from dissim_cli.wording import argument, command
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,13 @@ class Outputs:
 
     def summary_path(self) -> Path | None:
         if self.no_summary and self.summary:
-            raise refusal("--summary and --no-summary exclude each other.")
+            raise refusal(f"{argument('summary')} and {argument('no_summary')} exclude each other.")
         if self.matrix is None and self.summary is None:
-            raise refusal("there is nothing to write.", "-o matrix.csv", "--summary summary.json")
+            raise refusal(
+                "there is nothing to write.",
+                argument("output", "matrix.csv"),
+                argument("summary", "summary.json"),
+            )
         if self.summary or self.no_summary or self.matrix is None or is_stream(self.matrix):
             return self.summary
         return beside(self.matrix, ".summary.json")
@@ -79,9 +84,9 @@ def compute(inputs: Inputs, outputs: Outputs, engine: Engine, notes: Notes) -> C
         else:
             engine.run(matrix, regions, consumers)
         undefined.note(writer.remark_on_undefined() if writer else None)
-        summary = summarising.document(engine) if summarising else None
-        if summary_file:
-            summary_file.write(to_json(summary))
+        summary = summarising.streamed_document(engine) if summarising else None
+        if summary_file and summary:
+            write_json(summary_file, summary)
     return Computed(job, writer.output.shape.layout if writer else None, summary, summary_path)
 
 
@@ -91,8 +96,13 @@ def _describe_output(
     possible = [layout for layout in writer.layouts if matrix.same or layout != "condensed"]
     layout = outputs.layout or possible[0]
     if layout not in writer.layouts:
-        fixes = [f"--layout {layout}" for layout in possible]
-        raise refusal(f"this format has no {layout} layout.", *fixes, "-o OUT.csv", where=str(path))
+        fixes = [argument("layout", layout) for layout in possible]
+        raise refusal(
+            f"this format has no {layout} layout.",
+            *fixes,
+            argument("output", "OUT.csv"),
+            where=str(path),
+        )
     require_layout(layout, matrix)
     shape = Shape(layout, Pairs.of(matrix), matrix.shape[1], outputs.dtype, outputs.digits)
     provenance = job.provenance()
@@ -120,12 +130,13 @@ def _require_room(writer: MatrixWriter) -> float:
     )
     sample = np.array(matrix.tile(rows, columns).values).ravel()
     value_bytes = writer.value_bytes(output.shape.rounded(sample))
-    least = f"--dtype float32 -o OUT.npy{' --layout condensed' * matrix.mirrored}"
+    least = f"{argument('dtype', 'float32')} {argument('output', 'OUT.npy')}"
+    least += f" {argument('layout', 'condensed')}" * matrix.mirrored
     require_room(
         output.path,
         value_bytes * output.value_count - writer.bytes_written(),
         f"{least}   ({size(4 * matrix.pair_count)})",
-        "--summary FILE with no -o, for the statistics alone",
-        "`dissim neighbors`, for each row's nearest rows",
+        f"{argument('summary', 'FILE')} with no {argument('output')}, for the statistics alone",
+        f"{command('neighbors')}, for each row's nearest rows",
     )
     return value_bytes

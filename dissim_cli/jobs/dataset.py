@@ -1,27 +1,25 @@
 """A table read by a schema: its IDs, and each attribute's parsed cells."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from dissim_cli.arrays import Ints
-from dissim_cli.attributes.base import Field, Profile
+from dissim_cli.attributes.base import Attribute, Profile
 from dissim_cli.attributes.conventions import ParseConventions
-from dissim_cli.attributes.numbers import read_numbers
-from dissim_cli.attributes.tallies import blanks_may_be_zeros
-from dissim_cli.attributes.types.binary import AsymmetricBinary
-from dissim_cli.attributes.types.numeric import Numeric
+from dissim_cli.attributes.field import Field, Findings
+from dissim_cli.attributes.parallel import run_all
 from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows, refuse_doubtful_footer
 from dissim_cli.jobs.ids import Ids, read_ids
-from dissim_cli.schema.binding import Binding, Headers, bind, read_options_for
+from dissim_cli.schema.binding import Binding, Run, align, bind, read_options_for
+from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.opening import TableSource, open_table
@@ -29,209 +27,160 @@ from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
 _MOST_NAMED = 50
-_LEAST_PARALLEL_ROWS = 50_000
 
 
-@dataclass
+class ParsedRun(NamedTuple):
+    attribute: Attribute[Any, Any]
+    field: Field
+    cells: Any
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table
-    fields: dict[str, Field]
-    cells: dict[str, Any]
     ids: Ids
-    remarks: "Remarks"
+    runs: Sequence[ParsedRun]
 
     @property
     def rows(self) -> int:
-        return self.table.rows
+        return self.ids.count
 
-    def conventions(self) -> ParseConventions:
-        marks = self.table.decimal_marks.union(*(f.marks_read for f in self.fields.values()))
-        orders = {k: v for f in self.fields.values() for k, v in f.date_orders.items()}
-        return ParseConventions(min(marks, default=None), dict(sorted(orders.items())))
+    @property
+    def names(self) -> list[str]:
+        """Of the attributes."""
+        return list(self._places)
 
-    def attribute_named(self, name: str, asked_by: str) -> str:
-        """The schema's spelling of a name."""
-        found = [known for known in self.fields if known == name] or [
-            known for known in self.fields if fold(known) == fold(name)
-        ]
-        if not found:
-            near = suggestion(name, self.fields)
-            raise refusal(
-                f"{asked_by} names {quote(name)}, which is no attribute in the schema.{near}"
-            )
-        return found[0]
+    def attribute(self, name: str) -> Attribute[Any, Any]:
+        return self._places[name][0].attribute
 
-    def column(self, name: str, asked_by: str) -> Column:
-        """Any column of the table, declared or not."""
-        return self.table.columns([Headers(self.table).require(name, asked_by)])[0]
+    def field(self, name: str) -> Field:
+        run, at = self._places[name]
+        return run.field.part(at) if len(run.field.names) > 1 else run.field
 
-    def provenance(self) -> dict[str, Any]:
-        # The name alone, so that the same job gives the same bytes from any folder.
-        return {
-            "file": printable(Path(self.table.source.name).name),
-            "sha256": self.table.source.sha256,
-            "rows": self.rows,
-        }
-
-    def rename(self, old: str, new: str) -> None:
-        self.fields[new], self.cells[new] = (
-            replace(self.fields.pop(old), name=new),
-            self.cells.pop(old),
-        )
-
-    def part(self, rows: Ints) -> "Dataset":
-        """The cells of some rows, to profile or to fit scales on. It makes no notes."""
-        cells = {
-            name: own[..., rows] if isinstance(own, np.ndarray) else own.take(rows)
-            for name, own in self.cells.items()
-        }
-        remarks = Remarks(self.table, Notes())
-        fields = {
-            name: replace(f, remark=remarks.add, markers=()) for name, f in self.fields.items()
-        }
-        return Dataset(self.table, fields, cells, Ids(len(rows)), remarks)
+    def parse(self, name: str) -> Any:
+        """One attribute's cells, in every row of the table."""
+        return self.attribute(name).parse(replace(self.field(name), findings=Findings()))
 
     def cell(self, name: str, row: int) -> str:
         """As it stands in the table."""
-        return ", ".join(column.text_at(row) for column in self.fields[name].columns)
+        columns = self.table.columns(self.field(name).positions)
+        return ", ".join(column.text_at(row) for column in columns)
 
-    def profiles(self) -> dict[str, Profile]:
+    def attribute_named(self, name: str, asked_by: str) -> str:
+        """The schema's spelling of a name."""
+        alike = (known for known in self._places if fold(known) == fold(name))
+        if (found := name if name in self._places else next(alike, None)) is None:
+            near = suggestion(name, self.names[:2000])
+            raise refusal(
+                f"{asked_by} names {quote(name)}, which is no attribute in the schema.{near}"
+            )
+        return found
+
+    def column(self, name: str, asked_by: str) -> Column:
+        """Any column of the table, declared or not."""
+        return self.table.column(Headers(self.table).require(name, asked_by))
+
+    def conventions(self) -> ParseConventions:
+        found = [run.field.findings for run in self.runs]
+        marks = self.table.decimal_marks.union(*(part.decimal_marks for part in found))
+        orders = sorted(order for part in found for order in part.date_orders.items())
+        return ParseConventions(min(marks, default=None), dict(orders))
+
+    def provenance(self) -> dict[str, Any]:
+        # The name alone, so that the same job gives the same bytes from any folder.
+        source = self.table.source
         return {
-            name: {"type": field.attribute.name, "weight": field.attribute.weight}
-            | field.attribute.profile(self.cells[name])
-            for name, field in self.fields.items()
+            "file": printable(Path(source.name).name),
+            "sha256": source.sha256,
+            "rows": self.rows,
         }
 
+    def part(self, rows: Ints) -> "Dataset":
+        """The parsed cells of some rows, to profile or to fit scales on."""
+        # With `markers` settled, fitting does not look back at the table's blank cells.
+        runs = [
+            ParsedRun(
+                attribute,
+                replace(field, markers=field.markers or ()),
+                cells[..., rows] if isinstance(cells, np.ndarray) else cells.take(rows),
+            )
+            for attribute, field, cells in self.runs
+        ]
+        return Dataset(self.table, Ids(len(rows)), runs)
 
-class Remarks:
-    """Turns remarks on a table's columns into notes, one for all the columns that share it."""
+    def profiles(self) -> Iterator[tuple[str, Profile]]:
+        """Each attribute's, made as it is asked for."""
+        for attribute, field, cells in self.runs:
+            declared = {"type": attribute.name, "weight": attribute.weight}
+            for name, profile in zip(field.names, attribute.profiles(cells), strict=True):
+                yield name, declared | profile
 
-    def __init__(self, table: Table, notes: Notes) -> None:
-        self._table, self._notes = table, notes
-        self._columns: dict[str, list[str]] = defaultdict(list)
-
-    def add(self, column: str, remark: str) -> None:
-        self._columns[remark].append(column)
-
-    def note(self, remark: str) -> None:
-        self._notes.add(f"{Path(self._table.source.where()).name}: {remark}")
-
-    @contextmanager
-    def gathered(self) -> Iterator[None]:
-        yield
-        for remark, columns in self._columns.items():
-            self.note(f"column{'s' * (len(columns) > 1)} {listing(columns, _MOST_NAMED)}: {remark}")
-        self._columns.clear()
+    @cached_property
+    def _places(self) -> dict[str, tuple[ParsedRun, int]]:
+        return {name: (run, at) for run in self.runs for at, name in enumerate(run.field.names)}
 
 
 def read_dataset(
-    source: TableSource, schema: Schema, notes: Notes, reference: ParseConventions | None = None
+    source: TableSource,
+    schema: Schema,
+    notes: Notes,
+    expected: ParseConventions | None = None,
+    reference: Sequence[Run] | None = None,
 ) -> Dataset:
-    """`reference` is given for a table that is compared with another."""
+    """For a table that is compared with another, `expected` and `reference` are the other's."""
     table = open_table(source, read_options_for(schema))
-    _refuse_doubtful_footer(table)
-    binding = bind(schema, table, beside_reference=reference is not None)
-    remarks = Remarks(table, notes)
+    refuse_doubtful_footer(table)
+    binding = bind(schema, table, beside_reference=expected is not None)
+    runs = binding.runs if reference is None else align(binding.runs, reference, table)
     for remark in table.source.remarks:
-        remarks.note(remark)
-    if binding.undeclared:
-        names = listing(binding.undeclared, _MOST_NAMED)
-        remarks.note(f"left out {plural(len(binding.undeclared), 'undeclared column')}: {names}")
+        _note(notes, table, remark)
+    if undeclared := binding.undeclared:
+        names = listing(undeclared, _MOST_NAMED)
+        _note(notes, table, f"left out {plural(len(undeclared), 'undeclared column')}: {names}")
 
-    wanted = {at for _, positions in binding.attributes.values() for at in positions}
-    positions = sorted(wanted if binding.id_position is None else wanted | {binding.id_position})
-    columns = dict(zip(positions, table.columns(positions), strict=True))
-    dataset, problems = Dataset(table, {}, {}, Ids(table.rows), remarks), Problems()
+    ids = [] if binding.id_position is None else [binding.id_position]
+    table = table.prefetched(chain(ids, *(run.positions for run in runs)))
+    problems, expected = Problems(), expected or ParseConventions()
     with problems.gather():
-        _refuse_doubtful_blank_rows(table, binding, schema)
-    if binding.id_position is not None:
-        with problems.gather():
-            dataset.ids = read_ids(columns[binding.id_position])
-    for name, (attribute, sources) in binding.attributes.items():
-        markers = schema.settings.missing if attribute.missing is None else attribute.missing
-        own = [columns[at] for at in sources]
-        field = Field(
-            name,
-            attribute,
-            table,
-            sources,
-            own,
-            markers,
-            schema.csv.decimal,
-            remarks.add,
-            {},
-            reference or ParseConventions(),
+        refuse_doubtful_blank_rows(table, runs, schema)
+    with problems.gather():
+        identifiers = _ids(table, binding)
+    with problems.gather():
+        parsed = run_all(
+            [partial(_parse, run, table, schema, expected) for run in runs], table.rows
         )
-        dataset.fields[name] = field
-    for name, cells in _parsed(dataset.fields, table.rows).items():
-        with problems.gather():
-            dataset.cells[name] = cells()
     problems.raise_any()
-    return dataset
+    note_findings(notes, table, (run.field.findings for run in parsed))
+    return Dataset(table, identifiers, parsed)
 
 
-def _parsed(fields: dict[str, Field], rows: int) -> dict[str, Callable[[], Any]]:
-    """Each call gives a column's cells, or raises. Long columns are parsed side by side."""
-    calls = {name: partial(field.attribute.parse, field) for name, field in fields.items()}
-    if rows < _LEAST_PARALLEL_ROWS:
-        return dict(calls)
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        return {name: pool.submit(call).result for name, call in calls.items()}
+def _ids(table: Table, binding: Binding) -> Ids:
+    if table.index is not None and binding.id_position in (None, table.row_names):
+        return Ids(table.rows, index=table.index)
+    if binding.id_position is None:
+        return Ids(table.rows)
+    return read_ids(table.column(binding.id_position))
 
 
-def as_presence(schema: Schema) -> Schema:
-    """The schema with its numeric columns read as present above 0."""
-
-    def presence_of(entry: Numeric) -> AsymmetricBinary:
-        given = entry.declaration()
-        kept = {key: given[key] for key in ("weight", "missing", "absent") if key in given}
-        return AsymmetricBinary(above=0, **kept)
-
-    columns = {
-        name: presence_of(entry) if isinstance(entry, Numeric) else entry
-        for name, entry in schema.columns.items()
-    }
-    if columns == schema.columns:
-        raise refusal("--presence reads numeric columns as present or absent, and there are none.")
-    return replace(schema, columns=columns)
+def _parse(run: Run, table: Table, schema: Schema, expected: ParseConventions) -> ParsedRun:
+    attribute, names, positions = run
+    markers = schema.settings.missing if attribute.missing is None else attribute.missing
+    field = Field(names, attribute, table, positions, markers, schema.csv.decimal, expected)
+    # The parser works on a copy, so that the text that it has fetched is not kept.
+    return ParsedRun(attribute, field, attribute.parse(copy(field)))
 
 
-def refuse_doubtful_zeros(dataset: Dataset) -> None:
-    """For a measure of counts, where skipping blanks that are zeros would hide every difference."""
-    fields = [
-        field
-        for field in dataset.fields.values()
-        if isinstance(field.attribute, Numeric) or getattr(field.attribute, "above", None) == 0
-        if field.markers is None and field.attribute.weight and not field.attribute.blank_is_absence
-    ]
-    if dataset.table.source.is_text and any(field.column.blanks().any() for field in fields):
-        if blanks_may_be_zeros([f.column for f in fields], [read_numbers(f) for f in fields]):
-            raise refusal(
-                "its counts have many blanks and no 0, so a blank may mean 0 or missing.",
-                'declare them as {type: numeric, absent: ""}   (if a blank is 0)',
-                'missing: [""]   (if it is missing)',
-                where=dataset.table.source.where(),
-            )
-
-
-def _refuse_doubtful_footer(table: Table) -> None:
-    if count := table.source.doubtful_footer:
-        text = table.columns([0])[0].text_at(table.rows - count)
-        raise refusal(
-            f"the row that starts with {quote(text)} looks like a total or a footnote.",
-            f"csv: {{footer_rows: {count}}}   (to leave it out)",
-            "csv: {footer_rows: 0}   (if it is data)",
-            where=table.source.where(table.rows - count),
+def note_findings(notes: Notes, table: Table, findings: Iterable[Findings]) -> None:
+    """One note for all the columns that share a remark."""
+    remarks: dict[str, list[str]] = {}
+    for part in findings:
+        for remark, names in part.remarks.items():
+            remarks.setdefault(remark, []).extend(names)
+    for remark, names in remarks.items():
+        _note(
+            notes, table, f"column{'s' * (len(names) > 1)} {listing(names, _MOST_NAMED)}: {remark}"
         )
 
 
-def _refuse_doubtful_blank_rows(table: Table, binding: Binding, schema: Schema) -> None:
-    ticked = [name for name, (entry, _) in binding.attributes.items() if entry.blank_is_absence]
-    if ticked and table.source.blank_lines and schema.csv.blank_rows is None:
-        raise refusal(
-            f"this row is blank. As a blank in {quote(ticked[0])} means absence, it may be a row "
-            "with nothing ticked, or no row at all.",
-            "csv: {blank_rows: keep}",
-            "csv: {blank_rows: skip}",
-            where=f"{table.source.where()}, {table.source.line_word} {table.source.blank_lines[0]}",
-        )
+def _note(notes: Notes, table: Table, remark: str) -> None:
+    notes.add(f"{Path(table.source.where()).name}: {remark}")

@@ -5,70 +5,59 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.attributes.features import Feature, take_rows
+from dissim_cli.blocks.base import Block
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.job import Job
-from dissim_cli.measuring.pairwise import PairwiseMatrix
-from dissim_cli.tables import arrow
+from dissim_cli.measuring.families import family_of
 from dissim_cli.text import listing, quote, suggestion
 
 
-def explain(job: Job, id_a: str, id_b: str) -> dict[str, Any]:
+def explain(job: Job, id_a: object, id_b: object) -> dict[str, Any]:
     """The second ID is the reference's, where there is one."""
     a, b = _row_of(job.data, id_a), _row_of(job.reference, id_b)
-    left, right = (
-        take_rows(job.left, np.array([a])),
-        take_rows(job.right or job.left, np.array([b])),
-    )
-    on_diagonal = job.right is None and a == b
-    value = float(PairwiseMatrix(job.config, left, None if on_diagonal else right).to_array()[0, 0])
-    terms = job.config.loops.column_terms(job.config, left, right)
-    compared = {x.name: (x, y, term) for x, y, term in zip(left, right, terms, strict=True)}
+    first, second = np.array([a]), np.array([b])
+    pair = job.matrix.among(first, None if job.matrix.same and a == b else second)
+    explained = family_of(job.config).explain(pair.left, pair.right)
+    terms = dict(zip(pair.left.names, explained, strict=True))
 
     columns = {}
-    for name, feature in job.data_features.items():
-        column: dict[str, Any] = {
-            "type": job.data.fields[name].attribute.name,
-            "a": _cell(job.data, feature, a),
-            "b": _cell(job.reference, job.reference_features[name], b),
+    sides = job.data.attributes.take(first), job.reference.attributes.take(second)
+    for x, y in zip(*(side.columns() for side in sides), strict=True):
+        term = terms.get(x.name)
+        skipped = "weight 0" if term is None else None
+        if term and math.isnan(term["term"]):
+            term, skipped = None, _why_skipped(x, y, id_a, id_b)
+        columns[x.name] = {
+            "type": job.data.attribute(x.name).name,
+            "a": job.data.cell(x.name, a) if x.is_complete else None,
+            "b": job.reference.cell(y.name, b) if y.is_complete else None,
             "term": None,
-            "weight": feature.weight,
-            "skipped": "weight 0",
-        }
-        if name in compared:
-            x, y, term = compared[name]
-            column["skipped"] = _why_skipped(x, y, id_a, id_b) if math.isnan(term["term"]) else None
-            column |= {} if column["skipped"] else term
-        columns[name] = column
+            "weight": x.weight,
+            "skipped": skipped,
+        } | (term or {})
     return {
         "id_a": id_a,
         "id_b": id_b,
         "measure": job.config.name,
         "formula": job.config.measure.definition(),
-        job.config.value_name: value,
+        pair.value_name: float(pair.to_array()[0, 0]),
         "columns": columns,
+        "notes": list(job.notes),
     }
 
 
-def _row_of(dataset: Dataset, identifier: str) -> int:
-    found = arrow.is_among(dataset.ids.texts, [identifier.strip()])
-    if not found.any():
-        some = dataset.ids.texts[:2000].to_pylist()
-        hint = suggestion(identifier, some) or f" Its IDs start {listing(some[:3])}."
-        raise refusal(
-            f"there is no row {quote(identifier)}.{hint}", where=dataset.table.source.where()
-        )
-    return int(found.argmax())
+def _row_of(dataset: Dataset, identifier: object) -> int:
+    if (row := dataset.ids.row_of(identifier)) is None:
+        text, some = str(identifier), dataset.ids.texts[:2000].to_pylist()
+        hint = suggestion(text, some) or f" Its IDs start {listing(some[:3])}."
+        raise refusal(f"there is no row {quote(text)}.{hint}", where=dataset.table.source.where())
+    return row
 
 
-def _cell(dataset: Dataset, feature: Feature, row: int) -> str | None:
-    return dataset.cell(feature.name, row) if feature.seen[row] else None
-
-
-def _why_skipped(x: Feature, y: Feature, id_a: str, id_b: str) -> str:
-    if x.seen[0] and y.seen[0]:
-        return "absent in both" if x.absent is not None else "undefined"
-    return (
-        "missing in both" if x.seen[0] == y.seen[0] else f"missing in {id_b if x.seen[0] else id_a}"
-    )
+def _why_skipped(x: Block, y: Block, id_a: object, id_b: object) -> str:
+    if x.is_complete and y.is_complete:
+        return "undefined" if x.absent is None else "absent in both"
+    if x.is_complete or y.is_complete:
+        return f"missing in {id_b if x.is_complete else id_a}"
+    return "missing in both"

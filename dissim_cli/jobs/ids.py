@@ -14,26 +14,56 @@ from dissim_cli.tables.column import Column
 from dissim_cli.text import quote, yaml_entry
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ids:
+    """With neither `cells` nor `index`, rows are "1", "2", "3"..., spelt out only as needed."""
+
     count: int
     cells: Any = None
-    """An Arrow array of text. With none, rows are 1, 2, 3..., spelt out only as needed."""
+    """An Arrow array of text."""
+    index: Any = None
+    """A pandas index or a range, whose IDs keep their own type. Only Python's tables have one."""
+
+    @property
+    def are_row_numbers(self) -> bool:
+        return self.cells is None and self.index is None
 
     @cached_property
     def texts(self) -> Any:
+        if self.index is not None:
+            return arrow.from_texts(list(map(str, self.index)))
         return _numbered(np.arange(self.count)) if self.cells is None else self.cells
 
-    def __getitem__(self, row: int) -> str:
-        return str(row + 1) if self.cells is None else str(self.cells[row].as_py())
+    def __getitem__(self, row: int) -> Any:
+        if isinstance(self.index, range):
+            return self.index[row]
+        if self.index is not None:
+            return self.index[row : row + 1].tolist()[0]
+        return str(row + 1) if self.cells is None else self.cells[row].as_py()
 
-    def take(self, rows: Ints) -> Any:
+    def quoted(self, row: int) -> str:
+        """For a message."""
+        return quote(str(self[row]))
+
+    def take(self, rows: Ints | None = None) -> Any:
+        """As a column of an output table, by default of all the rows."""
+        if isinstance(self.index, range):
+            return np.arange(self.count) if rows is None else rows
+        if self.index is not None:
+            return (self.index if rows is None else self.index.take(rows)).to_flat_index()
+        if rows is None:
+            return self.texts
         if self.cells is None and len(rows) < self.count:
             return _numbered(rows)
         return self.texts.take(arrow.from_numpy(rows))
 
-    def to_list(self) -> list[str]:
-        return list(self.texts.to_pylist())
+    def to_list(self, rows: Ints | None = None) -> list[Any]:
+        column = self.take(rows)
+        return list(column.to_pylist() if self.index is None else column.tolist())
+
+    def row_of(self, identifier: object) -> int | None:
+        found = arrow.is_among(self.texts, [str(identifier).strip(), str(identifier)])
+        return int(found.argmax()) if found.any() else None
 
 
 def _numbered(rows: Ints) -> Any:

@@ -1,31 +1,30 @@
-"""From tables, a schema and options to a matrix that is ready to run."""
+"""From tables, a schema and options to a matrix that is ready to be computed."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from dissim_cli.attributes.conventions import ParseConventions
-from dissim_cli.attributes.features import Feature
+from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
-from dissim_cli.jobs.dataset import Dataset, as_presence, read_dataset, refuse_doubtful_zeros
-from dissim_cli.jobs.encoding import Encoding, Features, compared
+from dissim_cli.jobs.dataset import Dataset, read_dataset
+from dissim_cli.jobs.fitted import EncodedDataset, FittedMeasure, fit_measure
 from dissim_cli.jobs.ids import Ids
-from dissim_cli.measuring.between import transpose
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.pairwise import PairwiseMatrix
+from dissim_cli.schema.binding import read_options_for
 from dissim_cli.schema.model import Schema, SchemaSource, load_schema
 from dissim_cli.tables import arrow
-from dissim_cli.tables.opening import TableSource
+from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.version import __version__
+from dissim_cli.wording import argument
 
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Inputs:
     """What every command that compares rows is told."""
 
@@ -46,24 +45,62 @@ class Inputs:
 
     def load_schema(self) -> Schema:
         schema = self.schema if isinstance(self.schema, Schema) else load_schema(self.schema)
-        schema = replace(schema.with_measure(self.measure), also_read=tuple(self.also_read))
-        return as_presence(schema) if self.presence else schema
+        schema = schema.with_measure(self.measure)
+        if self.also_read:
+            schema = replace(schema, also_read=tuple(self.also_read))
+        return schema.as_presence() if self.presence and not schema.presence else schema
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Job:
-    inputs: Inputs
-    schema: Schema
-    config: MeasureConfig
-    encoding: Encoding
-    data: Dataset
-    reference: Dataset
+    """A table, and the reference that it is compared with."""
+
+    fitted: FittedMeasure
+    data: EncodedDataset
+    reference: EncodedDataset
     """The same as `data` where there is no second table."""
-    data_features: Features
-    reference_features: Features
-    left: list[Feature]
-    right: list[Feature] | None
     notes: Notes
+
+    @classmethod
+    def within(
+        cls,
+        data: Dataset,
+        schema: Schema,
+        config: MeasureConfig,
+        notes: Notes,
+        between: str = "rows",
+    ) -> "Job":
+        """One table's rows among themselves, on its own scales."""
+        fitted, encoded = fit_measure(data, schema, config, notes, between)
+        return cls(fitted, encoded, encoded, notes)
+
+    def with_data(self, source: TableSource) -> "Job":
+        """Another table against this job's reference."""
+        return replace(self, data=self.fitted.read(source, self.notes))
+
+    def also_reading(self, names: Sequence[str]) -> "Job":
+        """A reference's job, fitted anew if the schema leaves out some of these columns."""
+        if not names or set(names) <= set(self.reference.names):
+            return self
+        schema = replace(self.schema, also_read=tuple(names))
+        reference = read_dataset(self.reference.table, schema, Notes())
+        return replace(Job.within(reference, schema, self.config, Notes()), notes=self.notes)
+
+    @property
+    def schema(self) -> Schema:
+        return self.fitted.schema
+
+    @property
+    def config(self) -> MeasureConfig:
+        return self.fitted.config
+
+    @property
+    def left(self) -> EncodedTable:
+        return self.data.compared
+
+    @property
+    def right(self) -> EncodedTable | None:
+        return None if self.data is self.reference else self.reference.compared
 
     @cached_property
     def matrix(self) -> PairwiseMatrix:
@@ -72,113 +109,68 @@ class Job:
     @cached_property
     def ids(self) -> tuple[Ids, Ids]:
         """Of the matrix's rows and of its columns."""
-        if self.inputs.between == "rows":
+        if self.fitted.between == "rows":
             return self.data.ids, self.reference.ids
-        names = [name for name, feature in self.data_features.items() if feature.weight]
+        names = [name for b in self.data.attributes.blocks if b.weight for name in b.names]
         return (Ids(len(names), arrow.from_texts(names)),) * 2
 
-    def pair_ids(self, row: int, column: int) -> tuple[str, str]:
-        return self.ids[0][row], self.ids[1][column]
-
     def provenance(self) -> dict[str, Any]:
-        method, settings = self.config, self.schema.settings
-        options = {name: method.option(name) for name in method.measure.options}
-        if method.is_gower:
-            options = {"balance": settings.balance, "gaps": settings.gaps}  # type: ignore[dict-item]
+        config, settings = self.config, self.schema.settings
+        options: dict[str, Any] = {name: config.option(name) for name in config.measure.options}
+        if config.is_gower:
+            options = {"balance": settings.balance, "gaps": settings.gaps}
+        options |= {"similarity": config.similarity, "sqrt": config.sqrt}
+        options |= {"presence": self.schema.presence, "between": self.fitted.between}
         return {
             "format_version": FORMAT_VERSION,
             "dissim_version": __version__,
-            "measure": method.name,
-            "options": options
-            | {
-                key: getattr(self.inputs, key)
-                for key in ("similarity", "sqrt", "presence", "between")
-            },
+            "measure": config.name,
+            "options": options,
             "input": self.data.provenance(),
             "against": None if self.right is None else self.reference.provenance(),
         }
 
-    def encode_another(self, source: TableSource) -> list[Feature]:
-        """One more table on the reference's scales."""
-        dataset = read_dataset(source, self.schema, self.notes, self.reference.conventions())
-        return compared(self.encoding.encode(dataset), dataset, self.config, self.inputs.presence)
 
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A wide table makes enough small objects to set off a sweep of the caller's whole heap."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_no_garbage_collection()
 def prepare(inputs: Inputs, notes: Notes) -> Job:
-    if inputs.between not in ("rows", "columns"):
-        raise refusal("`between` is rows or columns.")
     if inputs.between == "columns" and inputs.against is not None:
-        raise refusal("--between columns compares one table's columns, so it excludes --against.")
+        raise refusal(
+            f"{argument('between', 'columns')} compares one table's columns, "
+            f"so it excludes {argument('against')}."
+        )
     if sum(isinstance(source, str | Path) and str(source) == "-" for source in inputs.sources) > 1:
         raise refusal("only one table can come from standard input.")
     schema = inputs.load_schema()
-    method = method_of(schema, inputs, notes)
+    config = configure(schema, notes, inputs.similarity, inputs.sqrt)
+    if inputs.against is None:
+        data = read_dataset(inputs.data, schema, notes)
+        return Job.within(data, schema, config, notes, inputs.between)
 
-    problems, habits = Problems(), None
-    if inputs.against is not None:
-        habits = ParseConventions()
-        with problems.gather():
-            reference = read_dataset(inputs.against, schema, notes)
-            habits = reference.conventions()
+    problems, conventions, runs = Problems(), ParseConventions(), None
     with problems.gather():
-        data = read_dataset(inputs.data, schema, notes, habits)
+        job = Job.within(read_dataset(inputs.against, schema, notes), schema, config, notes)
+        conventions, runs = job.fitted.conventions, job.fitted.runs
+    with problems.gather():  # whatever became of the reference, so that one run reports on both
+        data = read_dataset(inputs.data, schema, notes, conventions, runs)
     problems.raise_any()
-    return fit_job(inputs, schema, method, data, data if habits is None else reference, notes)
+    return replace(job, data=job.fitted.encode(data, notes))
 
 
-def method_of(schema: Schema, inputs: Inputs, notes: Notes) -> MeasureConfig:
-    method = MeasureConfig(schema.measure, schema.measure_options, inputs.similarity, inputs.sqrt)
-    if method.is_gower:
-        return replace(method, gaps_mismatch=schema.settings.gaps == "mismatch")
+def keep_reference(inputs: Inputs, notes: Notes) -> Job:
+    """A table's own job, to serve many queries: it has its own copy of the cells, and it settles
+    how a query writes numbers and dates where that, like a single row, cannot show it."""
+    schema = inputs.load_schema()
+    table = open_table(inputs.data, read_options_for(schema)).snapshot()
+    job = prepare(replace(inputs, data=table, schema=schema), notes)
+    conventions = replace(job.fitted.conventions, settles_doubt=True)
+    return replace(job, fitted=replace(job.fitted, conventions=conventions))
+
+
+def configure(
+    schema: Schema, notes: Notes, similarity: bool = False, sqrt: bool = False
+) -> MeasureConfig:
+    config = MeasureConfig(schema.measure, schema.measure_options, similarity, sqrt)
+    if config.is_gower:
+        return replace(config, missing_mismatches=schema.settings.gaps == "mismatch")
     if schema.settings.balance or schema.settings.gaps != "skip":
-        notes.add(f"`balance` and `gaps` shape Gower only, so {method.name} does without them")
-    return method
-
-
-def fit_job(
-    inputs: Inputs,
-    schema: Schema,
-    method: MeasureConfig,
-    data: Dataset,
-    reference: Dataset,
-    notes: Notes,
-) -> Job:
-    if method.measure.non_negative or inputs.presence:
-        for dataset in [data] if data is reference else [data, reference]:
-            refuse_doubtful_zeros(dataset)
-    encoding, reference_features = Encoding.fit(reference, schema, method)
-    fitted_on = compared(reference_features, reference, method, inputs.presence)
-    if inputs.between == "columns":
-        fitted_on = transpose(fitted_on, method)
-    method = method.loops.fit(method, fitted_on)
-
-    data_features, left, right = reference_features, fitted_on, None
-    if data is not reference:
-        data_features = encoding.encode(data)
-        left, right = compared(data_features, data, method, inputs.presence), fitted_on
-    return Job(
-        inputs,
-        schema,
-        method,
-        encoding,
-        data,
-        reference,
-        data_features,
-        reference_features,
-        left,
-        right,
-        notes,
-    )
+        notes.add(f"`balance` and `gaps` shape Gower only, so {config.name} does without them")
+    return config

@@ -9,18 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.blocks.table import equal_complete_rows
 from dissim_cli.engine.groups import Grouped
 from dissim_cli.engine.nearest import Found, Search, join, search_rows
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
-from dissim_cli.jobs.job import Inputs, prepare
-from dissim_cli.measuring.coverage import Coverage
+from dissim_cli.jobs.job import Inputs, Job, prepare
+from dissim_cli.measuring.coverage import coverage_matrix, shares_compared
 from dissim_cli.output.formats import NEIGHBOR_FORMATS, choose_format
 from dissim_cli.output.graph import require_graph, write_graph
 from dissim_cli.output.records import Batch, TableOutput, write_ids
 from dissim_cli.output.staging import Staging, require_room
 from dissim_cli.tables import arrow
 from dissim_cli.text import plural, quote
+from dissim_cli.wording import argument
 
 DEFAULT_K = 10
 _LINES_PER_BATCH = 2**17
@@ -38,9 +40,11 @@ class Query:
         if self.k is not None and self.k < 1:
             raise refusal(f"k must be 1 or more, not {self.k}.")
         if self.within is not None and math.isnan(self.within):
-            raise refusal("--within must be a number.")
+            raise refusal(f"{argument('within')} must be a number.")
         if not 0 <= self.min_compared <= 1:
-            raise refusal(f"--min-compared is a share from 0 to 1, not {self.min_compared}.")
+            raise refusal(
+                f"{argument('min_compared')} is a share from 0 to 1, not {self.min_compared}."
+            )
 
     @property
     def limit(self) -> int | None:
@@ -48,18 +52,20 @@ class Query:
 
 
 class Neighbors:
-    def __init__(self, inputs: Inputs, query: Query, notes: Notes) -> None:
-        self.query = query
-        self.job = job = prepare(replace(inputs, also_read=query.by), notes)
+    def __init__(self, job: Job, query: Query) -> None:
+        self.job, self.query = job, query
         if not job.config.similarity and (query.within or 0) < 0:
-            raise refusal("--within must be 0 or more.")
-        self.coverage = Coverage(job.left, job.right)
+            raise refusal(f"{argument('within')} must be 0 or more.")
         self._kept = {
-            name: [table.column(name, "--keep").texts() for table in (job.data, job.reference)]
+            name: [
+                table.column(name, argument("keep")).texts() for table in (job.data, job.reference)
+            ]
             for name in query.keep
         }
-        if clash := {"id", "rank", "neighbor", job.config.value_name, "compared"} & set(query.keep):
-            raise refusal(f"--keep cannot carry {quote(min(clash))}: the output has that column.")
+        if clash := {"id", "rank", "neighbor", job.matrix.value_name, "compared"} & set(query.keep):
+            raise refusal(
+                f"{argument('keep')} cannot carry {quote(min(clash))}: the output has that column."
+            )
         self.lines = 0
 
     def search(self, engine: Engine, take: Callable[[Found], None]) -> None:
@@ -84,24 +90,28 @@ class Neighbors:
             gather(self._search_groups(search, engine), last=True)
         else:
             search = replace(
-                search, coverage=self.coverage.matrix() if query.min_compared else None
+                search,
+                coverage=coverage_matrix(job.left, job.right) if query.min_compared else None,
             )
             search_rows(job.matrix, search, engine, gather)
             gather(join([]), last=True)
         if query.within is None and (alone := np.flatnonzero(~found_any)).size:
-            first = quote(job.data.ids[int(alone[0])])
+            first = job.data.ids.quoted(int(alone[0]))
             job.notes.add(f"{plural(len(alone), 'row')} with no neighbour; the first is {first}")
+
+    def find_all(self, engine: Engine) -> Found:
+        batches: list[Found] = []
+        self.search(engine, batches.append)
+        return join(batches)
 
     def _search_groups(self, search: Search, engine: Engine) -> Found:
         job = self.job
-        tables = (
-            [job.data_features]
-            if job.right is None
-            else [job.data_features, job.reference_features]
+        tables = [job.data] if job.right is None else [job.data, job.reference]
+        names = [job.data.attribute_named(name, argument("by")) for name in self.query.by]
+        grouped = Grouped(
+            equal_complete_rows(*(table.attributes.select(names) for table in tables))
         )
-        names = [job.data.attribute_named(name, "--by") for name in self.query.by]
-        grouped = Grouped.by_features([[table[name] for name in names] for table in tables])
-        coverage = self.coverage.matrix() if self.query.min_compared else None
+        coverage = coverage_matrix(job.left, job.right) if self.query.min_compared else None
         return grouped.search(job.matrix, replace(search, coverage=coverage), engine)
 
     def batch(self, found: Found) -> Batch:
@@ -110,8 +120,10 @@ class Neighbors:
             "id": job.data.ids.take(found.rows),
             "rank": np.arange(1, len(found.rows) + 1) - found.rows.searchsorted(found.rows),
             "neighbor": job.reference.ids.take(found.neighbors),
-            job.config.value_name: found.values,
-            "compared": self.coverage.of_pairs(found.rows, found.neighbors),
+            job.matrix.value_name: found.values,
+            "compared": shares_compared(
+                job.left, job.reference.compared, found.rows, found.neighbors
+            ),
         }
         for name, (mine, theirs) in self._kept.items():
             rows, neighbors = arrow.from_numpy(found.rows), arrow.from_numpy(found.neighbors)
@@ -133,14 +145,14 @@ def write_neighbors(
         if format_name == "npz":
             if query.keep or inputs.similarity:
                 raise refusal(
-                    "a graph holds dissimilarities alone, so it excludes --keep and --similarity."
+                    "a graph holds dissimilarities alone, so it excludes "
+                    f"{argument('keep')} and {argument('similarity')}."
                 )
-            file, batches = staging.open(out), list[Found]()
+            file = staging.open(out)
             neighbors = _ready(inputs, query, out, notes)
             require_graph(neighbors.job.matrix)
-            neighbors.search(engine, batches.append)
             job = neighbors.job
-            write_graph(file, join(batches), job.matrix)
+            write_graph(file, neighbors.find_all(engine), job.matrix)
             write_ids(
                 staging,
                 out,
@@ -156,8 +168,8 @@ def write_neighbors(
 
 
 def _ready(inputs: Inputs, query: Query, out: Path, notes: Notes) -> Neighbors:
-    neighbors = Neighbors(inputs, query, notes)
+    neighbors = Neighbors(prepare(replace(inputs, also_read=query.by), notes), query)
     if query.within is None and not query.by:
         rows, columns = neighbors.job.matrix.shape
-        require_room(out, 10 * rows * min(query.limit or 0, columns), "a smaller -k")
+        require_room(out, 10 * rows * min(query.limit or 0, columns), f"a smaller {argument('k')}")
     return neighbors

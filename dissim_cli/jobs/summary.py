@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.statistics import mean_and_deviation, quantile
+from dissim_cli.attributes.statistics import means_and_deviations, quantiles
 from dissim_cli.engine.passes import Consumer, Engine
 from dissim_cli.engine.quantiles import distribution
 from dissim_cli.engine.summary import Summary
 from dissim_cli.engine.undefined import Pair, Policy, UndefinedPairs, with_policy
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.job import Job
-from dissim_cli.text import number, plural, quote
+from dissim_cli.text import number, plural
 from dissim_cli.wording import argument
 
 LISTED = 10
@@ -21,12 +21,12 @@ _STATISTICS = ("min", "max", "mean", "std", "quantiles", "quantile_error", "hist
 
 
 def _between(job: Job, pair: Pair) -> str:
-    return "between " + " and ".join(map(quote, job.pair_ids(*pair)))
+    return "between " + " and ".join(ids.quoted(at) for ids, at in zip(job.ids, pair, strict=True))
 
 
 def undefined_pair(job: Job, pair: Pair) -> InputError:
     return refusal(
-        f"the {job.config.value_name} {_between(job, pair)} is undefined: they have nothing to "
+        f"the {job.matrix.value_name} {_between(job, pair)} is undefined: they have nothing to "
         "compare, or the formula gives 0/0.",
         f"{argument('undefined', 1)}   (or another value to stand in)",
         "mend or drop those rows",
@@ -67,11 +67,16 @@ class Summarising:
         self.consumers: list[Consumer] = [undefined, self._summary]
 
     def document(self, engine: Engine) -> dict[str, Any]:
+        document = self.streamed_document(engine)
+        return document | {"columns": dict(document["columns"])}
+
+    def streamed_document(self, engine: Engine) -> dict[str, Any]:
+        """With an iterator for `columns`, whose profiles would fill the memory for a wide table."""
         job = self._job
         return job.provenance() | {
             "pairs": self._pairs(engine),
             "nearest": self._nearest(),
-            "columns": job.encoding.profiles(job.data, job.data_features),
+            "columns": job.fitted.profiles(job.data),
             "notes": list(job.notes),
         }
 
@@ -110,8 +115,8 @@ class Summarising:
         }
         return {
             "min": float(values[0]),
-            "median": quantile(values, 0.5),
-            "mean": mean_and_deviation(values)[0],
+            "median": float(quantiles(values, 0.5)),
+            "mean": float(means_and_deviations(values)[0]),
             "max": float(values[-1]),
             "closest": [
                 self._entry(("id_a", "id_b"), value, pair)
@@ -134,5 +139,5 @@ class Summarising:
         return [(float(values[column]), (row, column)) for column in columns.tolist()]
 
     def _entry(self, keys: tuple[str, str], value: float, pair: Any) -> dict[str, Any]:
-        ids = dict(zip(keys, self._job.pair_ids(*pair), strict=True))
-        return ids | {self._job.config.value_name: value * self._summary.sign}
+        ids = {key: ids[at] for key, ids, at in zip(keys, self._job.ids, pair, strict=True)}
+        return ids | {self._job.matrix.value_name: value * self._summary.sign}

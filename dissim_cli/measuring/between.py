@@ -2,36 +2,44 @@
 
 import numpy as np
 
-from dissim_cli.attributes.features import Feature, Flags, Numbers
+from dissim_cli.blocks.labels import Flags
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import refusal
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.text import listing
+from dissim_cli.wording import argument
 
 
-def transpose(features: list[Feature], method: MeasureConfig) -> list[Feature]:
+def transpose(table: EncodedTable, config: MeasureConfig) -> EncodedTable:
     """One block whose rows are the columns. Numbers keep the scales of their own columns."""
-    if method.measure.family == "mixed":
+    if config.measure.family == "mixed":
         raise refusal(
-            f"{method.name} compares rows through each column's type and range, so it has no "
+            f"{config.name} compares rows through each column's type and range, so it has no "
             "meaning between columns.",
-            "--measure pearson   (or another for numbers)",
-            "--measure jaccard   (or another for binaries)",
+            f"{argument('measure', 'pearson')}   (or another for numbers)",
+            f"{argument('measure', 'jaccard')}   (or another for binaries)",
         )
-    if weighted := [feature.name for feature in features if feature.weight != 1]:
+    if weighted := [name for block in table.blocks if block.weight != 1 for name in block.names]:
         message = f"weights have no meaning between columns, and {listing(weighted)} have them."
         raise refusal(message, "remove the weights, other than 0")
-    seen = np.array([feature.seen for feature in features]).T
-    if numbers := [f.standardised() for f in features if isinstance(f, Numbers)]:
-        values = np.array(numbers).T
-        return [Numbers(name="rows", weight=1.0, seen=seen, values=values, centre=0.0, spread=1.0)]
-    flags = [f for f in features if isinstance(f, Flags) and f.oriented]
-    if len(flags) < len(features):
-        fit = {flag.name for flag in flags}
-        others = listing([feature.name for feature in features if feature.name not in fit])
+    names = [f"row {row + 1}" for row in range(table.rows)]
+    if numbers := table.of_kind(Numbers):
+        values = np.concatenate([block.standardised() for block in numbers]).T
+        return EncodedTable([Numbers.unscaled(numbers[0], values, names)])
+    flags = table.of_kind(Flags)
+    oriented = {b.names[at] for b in flags for at in np.flatnonzero(b.oriented).tolist()}
+    if others := [name for name in table.names if name not in oriented]:
         raise refusal(
-            f"between columns, {method.name} needs binaries that tell presence from absence, "
-            f"unlike {others}.",
+            f"between columns, {config.name} needs binaries that tell presence from absence, "
+            f"unlike {listing(others)}.",
             "declare `present` for a binary, and `weight: 0` for any other column",
         )
-    present = np.array([flag.present for flag in flags]).T
-    return [Flags(name="rows", weight=1.0, seen=seen, present=present)]
+    block = Flags(
+        names=names,
+        weight=1.0,
+        observed=np.concatenate([block.observed for block in flags]).T,
+        present=np.concatenate([block.present for block in flags]).T,
+        oriented=np.ones(table.rows, bool),
+    )
+    return EncodedTable([block])

@@ -47,8 +47,10 @@ def describe_measure(measure: Measure) -> dict[str, Any]:
         "aliases": list(measure.aliases),
         "family": measure.family,
         "formula": measure.definition(),
-        "range": measure.range,
-        "similarity_range": measure.similarity_range or unit_similarity,
+        "range": measure.range and str(measure.range),
+        "similarity_range": str(measure.similarity_range)
+        if measure.similarity_range
+        else unit_similarity,
         "types": measure.types(),
         "options": dict(measure.options),
         "weights": measure.takes_weights,

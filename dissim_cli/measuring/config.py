@@ -2,21 +2,19 @@
 
 import math
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Field, Fix
-from dissim_cli.attributes.features import Feature, Flags, Numbers
 from dissim_cli.compiled.arithmetic import Value, sqrt
 from dissim_cli.errors import refusal
 from dissim_cli.measuring.catalogue import BY_NAME
 from dissim_cli.measuring.mixed import GOWER
 from dissim_cli.measuring.record import Measure
-from dissim_cli.text import quote, yaml_entry
+from dissim_cli.measuring.tile_source import Meaning
+from dissim_cli.wording import argument
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MeasureConfig:
     """Plain data, so that it can go to a worker or into a model."""
 
@@ -25,23 +23,27 @@ class MeasureConfig:
     """Those that the user gave, or that were fitted to the reference."""
     similarity: bool = False
     sqrt: bool = False
-    gaps_mismatch: bool = False
+    missing_mismatches: bool = False
+    """Whether a cell that just one row lacks is a full difference, as `gaps: mismatch` asks."""
     covariance: Floats | None = None
     origin: Floats | None = None
-    """A row near the others. Whitening it away first keeps small gaps between large values."""
+    """A typical row. Subtracting it before whitening keeps small differences of large values."""
 
     def __post_init__(self) -> None:
         if self.similarity and self.sqrt:
-            raise refusal("--sqrt takes the root of a dissimilarity, so it excludes --similarity.")
+            raise refusal(
+                f"{argument('sqrt')} takes the root of a dissimilarity, "
+                f"so it excludes {argument('similarity')}."
+            )
         if self.similarity and not self.measure.has_similarity:
             raise refusal(
                 f"{self.name} has no similarity: it runs over {self.measure.range}, not 0..1.",
-                "leave out --similarity",
+                f"leave out {argument('similarity')}",
             )
         if not self.similarity and self.measure.dissimilarity is None:
             raise refusal(
                 f"{self.name} is a similarity with no accepted dissimilarity.",
-                "add --similarity to `compute`, `neighbors` or `explain`",
+                f"add {argument('similarity', True)} to `compute`, `neighbors` or `explain`",
             )
 
     @property
@@ -53,18 +55,9 @@ class MeasureConfig:
         return self.measure is GOWER
 
     @property
-    def loops(self) -> Any:
-        """The family's module. It has `fit`, `TileKernel` and `column_terms`."""
-        return import_module(f"dissim_cli.measuring.loops.{self.measure.family}")
-
-    @property
-    def value_name(self) -> str:
-        return "similarity" if self.similarity else "dissimilarity"
-
-    @property
-    def sign(self) -> float:
-        """Times a value, it makes lower mean nearer."""
-        return -1.0 if self.similarity else 1.0
+    def meaning(self) -> Meaning:
+        measure = self.measure
+        return Meaning(self.name, self.similarity, measure.symmetric, measure.zero_diagonal)
 
     @property
     def value_of_equals(self) -> float:
@@ -75,50 +68,13 @@ class MeasureConfig:
         return math.nan if value is None else value
 
     @property
-    def finish(self) -> "KernelFormula":
+    def formula(self) -> "KernelFormula":
         return KernelFormula(self.name, self.options.get("p"), self.similarity, self.sqrt)
-
-    def require_meaning(self, feature: Feature, source: Field) -> None:
-        """Refuse, by name, a column that the measure has no meaning for."""
-        measure = self.measure
-        if measure.takes is not None and feature.kind not in measure.takes:
-            hints: dict[tuple[str, str], Fix] = {
-                ("counts", "number"): "add --presence to read numbers as present above 0",
-                ("counts", "category"): {"encode": "one_hot"},
-                (
-                    "vectors",
-                    "flag",
-                ): f"{yaml_entry(feature.name, 'numeric')}   (if it holds numbers)",
-            }
-            hint = hints.get((measure.family, feature.kind))
-            raise source.refuse(
-                f"{self.name} has no meaning for this {source.attribute.name} column; "
-                f"it takes {', '.join(measure.types())}.",
-                *([hint] if hint else []),
-                {"weight": 0},
-                "measure: gower",
-            )
-        if not measure.takes_weights and feature.weight != 1:
-            message = f"{self.name} has a constant in its formula, so it takes no weights."
-            raise source.refuse(message, {"weight": 1})
-        tells_presence = measure.family == "counts" and "category" not in (measure.takes or ())
-        if tells_presence and isinstance(feature, Flags) and not feature.oriented:
-            label = source.column.text_at(int(feature.seen.argmax()))
-            raise source.refuse(
-                f"{self.name} tells presence from absence, and needs to know if {quote(label)} is.",
-                {"present": label},
-                {"absent": label},
-            )
-        if measure.non_negative and isinstance(feature, Numbers):
-            if (negative := feature.standardised() < 0).any():
-                scaled = "" if (feature.centre, feature.spread) == (0, 1) else " once it is scaled"
-                complaint = f"is negative{scaled}, and {self.name} is for counts or shares"
-                raise source.refuse_cells(negative, complaint, "choose another measure or scale")
 
 
 @dataclass(frozen=True)
 class KernelFormula:
-    """The part of a method that is compiled into its kernel."""
+    """The part of a configuration that is compiled into its kernel."""
 
     name: str
     given_p: float | None

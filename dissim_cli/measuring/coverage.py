@@ -3,31 +3,44 @@
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import Feature, Flags
+from dissim_cli.blocks.labels import Flags
+from dissim_cli.blocks.table import EncodedTable, side_by_side
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 
+_SHARE_IN_BOTH = MeasureConfig("russell_rao", similarity=True)
+_CELLS_AT_ONCE = 2**22
 
-class Coverage:
-    def __init__(self, left: list[Feature], right: list[Feature] | None) -> None:
-        self._left, self._right = left, right
 
-    def of_pairs(self, rows: Ints, columns: Ints) -> Floats:
-        lacking = np.zeros(len(rows))
-        for mine, theirs in zip(self._left, self._right or self._left, strict=True):
-            if not (mine.seen.all() and theirs.seen.all()):
-                lacking += mine.weight * ~(mine.seen[rows] & theirs.seen[columns])
-        whole = float(np.cumsum([feature.weight for feature in self._left])[-1])
-        return (whole - lacking) / whole
+def shares_compared(left: EncodedTable, right: EncodedTable, rows: Ints, columns: Ints) -> Floats:
+    """For a list of pairs."""
+    lacking = np.zeros(len(rows))
+    for mine, theirs in side_by_side(left, right):
+        if mine.is_complete and theirs.is_complete:
+            continue
+        step = max(_CELLS_AT_ONCE // len(mine.names), 1)
+        for at in range(0, len(rows), step):
+            part = slice(at, at + step)
+            both = mine.observed[:, rows[part]] & theirs.observed[:, columns[part]]
+            lacking[part] += mine.weight * (len(both) - both.sum(axis=0))
+    whole = sum(block.weight * len(block.names) for block in left.blocks)
+    return (whole - lacking) / whole
 
-    def matrix(self) -> PairwiseMatrix:
-        """For all pairs. With "seen" as presence, the share is Russell and Rao's a/n."""
-        right = None if self._right is None else _seen_as_present(self._right)
-        return PairwiseMatrix(
-            MeasureConfig("russell_rao", similarity=True), _seen_as_present(self._left), right
+
+def coverage_matrix(left: EncodedTable, right: EncodedTable | None) -> PairwiseMatrix:
+    """For all pairs. With "observed" as presence, the share is Russell and Rao's a/n."""
+    return PairwiseMatrix(_SHARE_IN_BOTH, _as_presence(left), right and _as_presence(right))
+
+
+def _as_presence(table: EncodedTable) -> EncodedTable:
+    blocks = (
+        Flags(
+            names=block.names,
+            weight=block.weight,
+            observed=np.ones_like(block.observed),
+            present=block.observed,
+            oriented=np.ones(len(block.names), bool),
         )
-
-
-def _seen_as_present(features: list[Feature]) -> list[Feature]:
-    everywhere = np.ones_like(features[0].seen)
-    return [Flags(name=f.name, weight=f.weight, seen=everywhere, present=f.seen) for f in features]
+        for block in table.blocks
+    )
+    return table.derived("observed as presence", lambda: EncodedTable(blocks))

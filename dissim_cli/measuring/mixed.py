@@ -5,9 +5,10 @@ of those. `rescaled` is `total` times the whole weight over the weight compared.
 """
 
 from dataclasses import dataclass
+from math import inf
 
 from dissim_cli.compiled.arithmetic import Formula, minimum, root
-from dissim_cli.measuring.record import Measure
+from dissim_cli.measuring.record import Measure, Range
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +16,7 @@ class Mixed(Measure):
     family = "mixed"
 
     term: Formula
-    """A number's term, from its scaled gap and the option `p`."""
+    """A number's term, from its scaled difference and the option `p`."""
     mismatch_option: str | None = None
     """The option that holds the term of two different labels, which is otherwise 1."""
     binaries_as_labels: bool = False
@@ -26,9 +27,9 @@ GOWER = Mixed(
     name="gower",
     aliases=("agdf",),
     formula="sum(w*term) / sum(w), over the attributes that the pair can be compared on",
-    term=lambda gap, p: minimum(gap, 1),
+    term=lambda difference, p: minimum(difference, 1),
     dissimilarity=lambda total, compared: minimum(1, total / compared),
-    range="0..1",
+    range=Range(0, 1),
     takes=None,
     default_scale="range",
     source="Gower (1971), as R's cluster::daisy computes it",
@@ -39,11 +40,11 @@ MIXED = [
     Mixed(
         name="adjusted_euclidean",
         aliases=("aedf",),
-        formula="(sum(w*|gap|^p) + sum(w*mismatch))^(1/p), with numbers as z-scores, ordinals as "
+        formula="(sum(w*|x - y|^p) + sum(w*mismatch))^(1/p), with numbers as z-scores, ordinals as "
         "(rank - 1)/(levels - 1), and a nominal mismatch worth nominal_weight",
-        term=lambda gap, p: gap**p,
+        term=lambda difference, p: difference**p,
         dissimilarity=lambda rescaled, p: root(rescaled, p),
-        range="0..inf",
+        range=Range(0, inf),
         takes=("number", "category", "flag", "one_hot"),
         default_scale="zscore",
         options={"p": 2.0, "nominal_weight": 1.0},
@@ -53,11 +54,11 @@ MIXED = [
     ),
     Mixed(
         name="huang",
-        formula="sum(w*gap^2) + lambda*sum(w*mismatch), with ordinals as labels; lambda is by "
+        formula="sum(w*(x - y)^2) + lambda*sum(w*mismatch), with ordinals as labels; lambda is by "
         "default half the mean standard deviation of the numbers",
-        term=lambda gap, p: gap**2,
+        term=lambda difference, p: difference**2,
         dissimilarity=lambda rescaled: rescaled,
-        range="0..inf",
+        range=Range(0, inf),
         takes=("number", "category", "flag", "one_hot"),
         options={"lambda": None},
         mismatch_option="lambda",

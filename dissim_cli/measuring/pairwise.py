@@ -1,45 +1,48 @@
-"""Two encoded tables under one method: the source of every value that dissim gives."""
+"""Two encoded tables under one measure: the source of every value that dissim computes."""
 
+import threading
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import Feature, complete_rows, group_numbers, take_rows
+from dissim_cli.blocks.table import EncodedTable, equal_complete_rows
+from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.config import MeasureConfig
-from dissim_cli.measuring.loops.tiles import Window, scratch_tile
-from dissim_cli.measuring.tile_source import Meaning, Tile, TileSource
+from dissim_cli.measuring.families import family_of
+from dissim_cli.measuring.loops.family import TileKernel
+from dissim_cli.measuring.tile_source import Tile, TileSource
 
 
 class PairwiseMatrix(TileSource):
     """Rows of `left` by rows of `right`. With no `right`, the table is compared with itself."""
 
     def __init__(
-        self, method: MeasureConfig, left: list[Feature], right: list[Feature] | None = None
-    ):
-        self.method = method
+        self, config: MeasureConfig, left: EncodedTable, right: EncodedTable | None = None
+    ) -> None:
+        self.config = config
         self.left, self.right = left, left if right is None else right
-        shape, measure = (self.left[0].seen.shape[-1], self.right[0].seen.shape[-1]), method.measure
-        meaning = Meaning(method.name, method.similarity, measure.symmetric, measure.zero_diagonal)
-        super().__init__(
-            shape, right is None, meaning, sum(f.seen.size for f in left) // max(shape[0], 1)
-        )
-        self._comparer = method.loops.TileKernel(method, self.left, self.right)
+        super().__init__((left.rows, self.right.rows), right is None, config.meaning, left.width)
+        self._laying_out = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A worker lays the tables out for itself, aligned and for its own processor.
-        return PairwiseMatrix, (self.method, self.left, None if self.same else self.right)
+        return PairwiseMatrix, (self.config, self.left, None if self.same else self.right)
+
+    @cached_property
+    def kernel(self) -> TileKernel:
+        with self._laying_out:  # or every thread would lay the tables out at its first tile
+            return family_of(self.config).kernel(self.left, None if self.same else self.right)
 
     def among(self, rows: Ints, columns: Ints | None = None) -> "PairwiseMatrix":
-        """Some of the left rows by some of the right rows, or else by themselves."""
-        right = None if columns is None else take_rows(self.right, columns)
-        return PairwiseMatrix(self.method, take_rows(self.left, rows), right)
+        right = None if columns is None else self.right.take(columns)
+        is_all = len(rows) == self.shape[0] and np.array_equal(rows, np.arange(len(rows)))
+        return PairwiseMatrix(self.config, self.left if is_all else self.left.take(rows), right)
 
     def tile(self, rows: range, columns: range, purpose: str = "values") -> Tile:
-        window = Window(rows.start, columns.start, len(rows), len(columns))
+        kernel, window = self.kernel, Window(rows.start, columns.start, len(rows), len(columns))
         out = scratch_tile(purpose, window)
-        if not self._comparer.fill(window, out):
+        if not kernel.fill(window, out):
             return Tile(rows, columns, out)
         values = out[: len(rows), : len(columns)]
         self._settle_equals(rows, columns, values)
@@ -51,22 +54,16 @@ class PairwiseMatrix(TileSource):
         left, right = left[rows.start : rows.stop], right[columns.start : columns.stop]
         if np.intersect1d(left[left >= 0], right).size:
             equal = np.isnan(values) & (left[:, None] == right) & (right >= 0)
-            values[equal] = self.method.value_of_equals
-        if self.same and self.method.measure.zero_diagonal:
+            values[equal] = self.config.value_of_equals
+        if self.same and self.meaning.zero_diagonal:
             both = np.arange(max(rows.start, columns.start), min(rows.stop, columns.stop))
             both = both[np.isnan(values[both - rows.start, both - columns.start])]
-            values[both - rows.start, both - columns.start] = self.method.value_of_equals
+            values[both - rows.start, both - columns.start] = self.config.value_of_equals
 
     @cached_property
     def _twins(self) -> tuple[Ints, Ints]:
         """A number that equal rows share, or -1 for a row with a missing cell."""
-        tables = [self.left] if self.same else [self.left, self.right]
-        complete = [complete_rows(table) for table in tables]
-        groups = group_numbers(
-            [feature.identity()[rows] for feature, rows in zip(column, complete, strict=True)]
-            for column in zip(*tables, strict=True)
-        )
-        twins = [np.full(len(rows), -1) for rows in complete]
-        for numbers, rows, found in zip(twins, complete, groups, strict=True):
-            numbers[rows] = found
-        return twins[0], twins[-1]
+        if not self.left.complete_rows().any():  # which spares a query from sorting the reference
+            return np.full(self.shape[0], -1), np.full(self.shape[1], -1)
+        groups = equal_complete_rows(*([self.left] if self.same else [self.left, self.right]))
+        return groups[0], groups[-1]

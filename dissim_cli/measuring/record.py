@@ -21,12 +21,23 @@ TYPES_OF_KIND = {
 }
 
 
+@dataclass(frozen=True)
+class Range:
+    """An end is text where it is open or depends on the table, as "n" does."""
+
+    low: float | str
+    high: float | str
+
+    def __str__(self) -> str:
+        return f"{self.low}..{self.high}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measure:
     """A formula is a function whose parameters name what it needs: a family's sums, or `s`."""
 
     family: ClassVar[str]
-    """The module in `loops` that computes the sums."""
+    """Which loop computes the sums."""
     terms: ClassVar[Mapping[str, Formula]] = {}
 
     name: str
@@ -35,10 +46,10 @@ class Measure:
     """In words, where the code alone would not show it."""
     dissimilarity: Formula | None = COMPLEMENT
     similarity: Formula | None = None
-    range: str | None
-    similarity_range: str | None = None
+    range: Range | None
+    similarity_range: Range | None = None
     takes: tuple[str, ...] | None
-    """The kinds of feature that it has a meaning for, or None for all."""
+    """The kinds of block that it has a meaning for, or None for all."""
     takes_weights: bool = True
     non_negative: bool = False
     default_scale: str = "none"
@@ -84,11 +95,8 @@ class Measure:
         return value("s") if self.similarity else 1 - value("dissimilarity")
 
 
-def _upper_end(span: str | None) -> float:
-    try:
-        return float((span or "").partition("..")[2])
-    except ValueError:
-        return float("nan")
+def _upper_end(span: Range | None) -> float:
+    return float("nan") if span is None or isinstance(span.high, str) else float(span.high)
 
 
 def formula_text(formula: Formula) -> str:

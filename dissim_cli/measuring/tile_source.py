@@ -36,6 +36,10 @@ class Meaning:
     symmetric: bool = True
     zero_diagonal: bool = True
 
+    @property
+    def value_name(self) -> str:
+        return "similarity" if self.similarity else "dissimilarity"
+
 
 class TileSource(ABC):
     """A subclass must pickle, since it goes to the workers."""
@@ -71,7 +75,7 @@ class TileSource(ABC):
 
     @property
     def value_name(self) -> str:
-        return "similarity" if self.meaning.similarity else "dissimilarity"
+        return self.meaning.value_name
 
     @property
     def sign(self) -> float:

@@ -22,7 +22,7 @@ from dissim_cli.compiled.arithmetic import (
     sqrt,
     where,
 )
-from dissim_cli.measuring.record import Measure
+from dissim_cli.measuring.record import Measure, Range
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +36,15 @@ class VectorMeasure(Measure):
     largest: bool = False
     """Whether `total` is the largest term and not their sum."""
     degree: float | str | None = None
-    """For a term that is a power of the gap, that power or the option that holds it."""
+    """For a term that is a power of the difference, that power or the option that holds it."""
+    is_norm: bool = False
+    """Whether the value is the `degree`-th root of `total`, and so scales as the rows do."""
+    uses_norms: bool = False
     prepare: Callable[..., None] | None = None
-    """Changes a row, given the weights. Where a pair has gaps, it sees only the shared cells."""
+    """Changes a row, given the weights. It sees only the cells that both rows of a pair have."""
     prepare_pair: Callable[..., None] | None = None
     whitened: bool = False
-    """Whether rows are first made uncorrelated. `prepare_pair` then serves only pairs with gaps."""
+    """Whether rows are first made uncorrelated. `prepare_pair` then serves incomplete pairs."""
 
 
 def centre(row: Any, weights: Any) -> None:
@@ -81,7 +84,7 @@ def root_shares(row: Any, weights: Any) -> None:
         row[k] **= 0.5
 
 
-def whiten_gap(x: Any, y: Any, weights: Any, columns: Any, covariance: Any) -> None:
+def whiten_difference(x: Any, y: Any, weights: Any, columns: Any, covariance: Any) -> None:
     """Solve by the Cholesky factor of the shared columns' covariance."""
     factor = covariance.copy()
     for i in range(len(x)):
@@ -134,37 +137,38 @@ def _divergence(share: Value, mean: Value) -> Value:
 
 
 _PRODUCT: Formula = lambda x, y: x * y
-_SQUARED_GAP: Formula = lambda x, y: (x - y) ** 2
-_GAP: Formula = lambda x, y: abs(x - y)
+_SQUARED_DIFFERENCE: Formula = lambda x, y: (x - y) ** 2
+_DIFFERENCE: Formula = lambda x, y: abs(x - y)
 _COSINE: Formula = lambda total, norms: minimum(1, maximum(-1, total / norms))
 
 VECTORS = [
     VectorMeasure(
         name="euclidean",
         formula="sqrt(sum(w*(x - y)^2))",
-        term=_SQUARED_GAP,
+        term=_SQUARED_DIFFERENCE,
         degree=2,
+        is_norm=True,
         dissimilarity=lambda rescaled: sqrt(rescaled),
-        range="0..inf",
+        range=Range(0, inf),
         triangle=True,
     ),
     VectorMeasure(
         name="squared_euclidean",
         aliases=("sqeuclidean",),
         formula="sum(w*(x - y)^2)",
-        term=_SQUARED_GAP,
+        term=_SQUARED_DIFFERENCE,
         degree=2,
         dissimilarity=lambda rescaled: rescaled,
-        range="0..inf",
+        range=Range(0, inf),
     ),
     VectorMeasure(
         name="manhattan",
         aliases=("cityblock",),
         formula="sum(w*|x - y|)",
-        term=_GAP,
+        term=_DIFFERENCE,
         degree=1,
         dissimilarity=lambda rescaled: rescaled,
-        range="0..inf",
+        range=Range(0, inf),
         triangle=True,
     ),
     VectorMeasure(
@@ -172,8 +176,9 @@ VECTORS = [
         formula="sum(w*|x - y|^p)^(1/p)",
         term=lambda x, y, p: abs(x - y) ** p,
         degree="p",
+        is_norm=True,
         dissimilarity=lambda rescaled, p: root(rescaled, p),
-        range="0..inf",
+        range=Range(0, inf),
         options={"p": 2.0},
         triangle=True,
     ),
@@ -181,22 +186,22 @@ VECTORS = [
         name="chebyshev",
         aliases=("supremum",),
         formula="max(w*|x - y|)",
-        term=_GAP,
+        term=_DIFFERENCE,
         largest=True,
         degree=1,
         dissimilarity=lambda total: total,
-        range="0..inf",
+        range=Range(0, inf),
         triangle=True,
     ),
     VectorMeasure(
         name="mahalanobis",
         formula="sqrt(g' inverse(C) g), with g = sqrt(w)*(x - y) and C the covariance of the "
         "reference's complete rows",
-        term=_SQUARED_GAP,
+        term=_SQUARED_DIFFERENCE,
         whitened=True,
-        prepare_pair=whiten_gap,
+        prepare_pair=whiten_difference,
         dissimilarity=lambda rescaled: sqrt(rescaled),
-        range="0..inf",
+        range=Range(0, inf),
         triangle=True,
     ),
     VectorMeasure(
@@ -204,26 +209,27 @@ VECTORS = [
         formula="sum(w*|x - y| / (|x| + |y|)), with 0/0 as 0",
         term=lambda x, y: maximum(abs(x - y) / (abs(x) + abs(y)), 0),
         dissimilarity=lambda rescaled: rescaled,
-        range="0..inf",
+        range=Range(0, inf),
         triangle=True,
     ),
     VectorMeasure(
         name="bray_curtis",
         aliases=("braycurtis",),
         formula="sum(w*|x - y|) / sum(w*(x + y))",
-        term=_GAP,
+        term=_DIFFERENCE,
         base=lambda x, y: x + y,
         dissimilarity=lambda total, base: total / base,
-        range="0..1",
+        range=Range(0, 1),
         non_negative=True,
     ),
     VectorMeasure(
         name="cosine",
         formula="1 - s, with s = sum(w*x*y) / sqrt(sum(w*x^2) * sum(w*y^2))",
         term=_PRODUCT,
+        uses_norms=True,
         similarity=_COSINE,
-        range="0..2",
-        similarity_range="-1..1",
+        range=Range(0, 2),
+        similarity_range=Range(-1, 1),
     ),
     VectorMeasure(
         name="pearson",
@@ -231,18 +237,20 @@ VECTORS = [
         formula="1 - s, with s the cosine of the rows less their weighted means",
         prepare=centre,
         term=_PRODUCT,
+        uses_norms=True,
         similarity=_COSINE,
-        range="0..2",
-        similarity_range="-1..1",
+        range=Range(0, 2),
+        similarity_range=Range(-1, 1),
     ),
     VectorMeasure(
         name="spearman",
         formula="1 - s, with s the Pearson correlation of the mid-ranks within each row",
         prepare=centre_ranks,
         term=_PRODUCT,
+        uses_norms=True,
         similarity=_COSINE,
-        range="0..2",
-        similarity_range="-1..1",
+        range=Range(0, 2),
+        similarity_range=Range(-1, 1),
         source="as in SciPy's spearmanr",
     ),
     VectorMeasure(
@@ -253,7 +261,7 @@ VECTORS = [
         prepare=shares,
         term=lambda x, y: _divergence(x, (x + y) * 0.5) + _divergence(y, (x + y) * 0.5),
         dissimilarity=lambda total: sqrt(maximum(0, total / 2)),
-        range="0..0.8326",
+        range=Range(0, 0.8326),
         non_negative=True,
         triangle=True,
     ),
@@ -261,9 +269,9 @@ VECTORS = [
         name="hellinger",
         formula="sqrt(sum(w*(sqrt(p) - sqrt(q))^2)), with p and q the rows' shares",
         prepare=root_shares,
-        term=_SQUARED_GAP,
+        term=_SQUARED_DIFFERENCE,
         dissimilarity=lambda total: sqrt(total),
-        range="0..1.4143",
+        range=Range(0, 1.4143),
         non_negative=True,
         triangle=True,
         source="as in R's vegan",
@@ -275,8 +283,8 @@ VECTORS = [
         term=lambda x, y: minimum(x, y),
         base=lambda x, y: maximum(x, y),
         similarity=lambda total, base: total / base,
-        range="0..1",
-        similarity_range="0..1",
+        range=Range(0, 1),
+        similarity_range=Range(0, 1),
         non_negative=True,
         triangle=True,
         source="as R's vegan computes jaccard on counts",
@@ -288,8 +296,8 @@ VECTORS = [
         prepare_pair=probability_terms,
         term=lambda x, y: x,
         similarity=lambda total: minimum(1, total),
-        range="0..1",
-        similarity_range="0..1",
+        range=Range(0, 1),
+        similarity_range=Range(0, 1),
         non_negative=True,
         triangle=True,
         source="Moulton and Jiang (2018)",
@@ -298,10 +306,10 @@ VECTORS = [
         name="vector_tanimoto",
         formula="1 - s, with s = x.y / (x.x + y.y - x.y) in weighted products",
         term=_PRODUCT,
-        base=_SQUARED_GAP,
+        base=_SQUARED_DIFFERENCE,
         similarity=lambda total, base: total / (total + base),
-        range="0..1.3334",
-        similarity_range="-0.3334..1",
+        range=Range(0, 1.3334),
+        similarity_range=Range(-0.3334, 1),
         source="as R's proxy computes eJaccard",
     ),
 ]

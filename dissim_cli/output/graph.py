@@ -7,6 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib.format import write_array
 
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.nearest import Found
 from dissim_cli.errors import refusal
 from dissim_cli.measuring.tile_source import TileSource
@@ -20,7 +21,8 @@ def require_graph(matrix: TileSource) -> None:
         raise refusal(message, argument("output", "OUT.csv"))
 
 
-def write_graph(file: BinaryIO, found: Found, matrix: TileSource) -> None:
+def to_graph(found: Found, matrix: TileSource) -> tuple[Floats, Ints, Ints]:
+    """CSR's data, indices and index pointers."""
     count = matrix.shape[0]
     starts = found.rows.searchsorted(np.arange(count + 1))
     columns, values = found.neighbors, found.values
@@ -29,12 +31,14 @@ def write_graph(file: BinaryIO, found: Found, matrix: TileSource) -> None:
         values = np.insert(values, starts[:-1], 0)
         starts += np.arange(count + 1)
     index = np.int32 if max(len(values), *matrix.shape) < 2**31 else np.int64
+    return values, columns.astype(index), starts.astype(index)
+
+
+def write_graph(file: BinaryIO, found: Found, matrix: TileSource) -> None:
     arrays = {
         "format": np.array(b"csr"),
         "shape": np.array(matrix.shape),
-        "data": values,
-        "indices": columns.astype(index),
-        "indptr": starts.astype(index),
+        **dict(zip(("data", "indices", "indptr"), to_graph(found, matrix), strict=True)),
     }
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():

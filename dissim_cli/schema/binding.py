@@ -1,57 +1,33 @@
 """Matching a schema's entries to a table's columns."""
 
-from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import Problems, refusal
+from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables.read_options import ReadOptions, is_pattern, pattern
+from dissim_cli.tables.read_options import ReadOptions, is_pattern
 from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, listing, quote, suggestion, yaml_entry
+from dissim_cli.text import fold, listing, quote, yaml_entry
+
+
+class Run(NamedTuple):
+    """Like attributes with a column each, or else one attribute with its source columns."""
+
+    attribute: Attribute[Any, Any]
+    names: list[str]
+    positions: list[int]
 
 
 @dataclass(frozen=True)
 class Binding:
-    attributes: dict[str, tuple[Attribute[Any, Any], list[int]]]
-    """Each attribute, patterns expanded, with the positions of the columns that it reads."""
+    runs: list[Run]
+    """In the order of the schema, with patterns expanded."""
     id_position: int | None
     undeclared: list[str]
-
-
-class Headers:
-    """Finds columns by name, ignoring case and outer spaces unless that makes two collide."""
-
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._positions: dict[str, list[int]] = defaultdict(list)
-        for at, header in enumerate(table.headers):
-            self._positions[fold(header)].append(at)
-
-    def all(self, name: str) -> list[int]:
-        alike = self._positions.get(fold(name), [])
-        return [at for at in alike if self._table.headers[at] == name.strip()] or alike
-
-    def find(self, name: str) -> int | None:
-        found = self.all(name)
-        if len(found) > 1:
-            places = " and ".join(str(at + 1) for at in found[:2])
-            raise refusal(
-                f"the header {quote(name)} is repeated, in columns {places}.",
-                "rename one of them",
-                where=self._table.source.where_header(),
-            )
-        return found[0] if found else None
-
-    def require(self, name: str, asked_by: str) -> int:
-        if (at := self.find(name)) is None:
-            headers = self._table.headers
-            near = suggestion(name, headers[:2000]) or f" It has {listing(headers)}."
-            message = f"there is no column {quote(name)}, which {asked_by} names.{near}"
-            raise refusal(message, where=self._table.source.where_header())
-        return at
 
 
 def read_options_for(schema: Schema) -> ReadOptions:
@@ -72,83 +48,180 @@ def read_options_for(schema: Schema) -> ReadOptions:
 
 def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Binding:
     """Beside a reference, a table may lack the columns that the schema ignores."""
-    headers, problems, document = Headers(table), Problems(), schema.document
-    owners: dict[int, str] = {}
-    exact: dict[str, list[int]] = {}
-    patterns = []
-    for name, attribute in schema.columns.items():
-        sources = attribute.sources(name) if attribute else (name,)
-        asked_by = document.where("columns", name)
-        if sources == (name,) and is_pattern(name) and not headers.all(name):
-            patterns.append(name)
-        elif attribute is None and (beside_reference or headers.all(name)):
-            owners |= dict.fromkeys(headers.all(name), name)
-        else:
-            with problems.gather():
-                exact[name] = [headers.require(source, asked_by) for source in sources]
-                rival = owners.get(exact[name][0])
-                if rival is not None and fold(rival) == fold(name):
-                    message = f"{quote(rival)} and {quote(name)} name the same column."
-                    raise refusal(message, "remove one of them", where=asked_by)
-                owners |= dict.fromkeys(exact[name], name)
+    return _Binder(schema, table).bind(beside_reference)
 
-    if not owners and not patterns and table.source.header_line and len(schema.columns) > 2:
+
+def in_runs(entries: Iterable[Run]) -> list[Run]:
+    """Join neighbours that are declared alike, and part those whose type takes one at a time."""
+    runs: list[Run] = []
+    for attribute, names, positions in entries:
+        if not attribute.stacks and len(names) != 1:
+            runs += [
+                Run(attribute, [name], [at]) for name, at in zip(names, positions, strict=True)
+            ]
+        elif attribute.stacks and runs and _alike(runs[-1].attribute, attribute):
+            runs[-1].names.extend(names)
+            runs[-1].positions.extend(positions)
+        elif names:
+            runs.append(Run(attribute, list(names), list(positions)))
+    return runs
+
+
+def _alike(first: Attribute[Any, Any], second: Attribute[Any, Any]) -> bool:
+    return first is second or first == second
+
+
+def align(runs: list[Run], reference: Sequence[Run], table: Table) -> list[Run]:
+    """A table's runs as the reference has them, since a pattern may find columns in any order."""
+    if [run.names for run in runs] == [run.names for run in reference]:
+        return [
+            known._replace(positions=run.positions)
+            for run, known in zip(runs, reference, strict=True)
+        ]
+    sources = {
+        name: run.positions if len(run.names) == 1 else [run.positions[at]]
+        for run in runs
+        for at, name in enumerate(run.names)
+    }
+    expected = {name for run in reference for name in run.names}
+    spelling = {fold(name): name for name in expected - sources.keys()}
+    for name in sorted(sources.keys() - expected):
+        if fold(name) in spelling:
+            sources[spelling.pop(fold(name))] = sources.pop(name)
+    if odd := sorted(expected ^ sources.keys()):
         raise refusal(
-            f"no row near the top names any of {listing(list(schema.columns), 3)}. The first "
-            f"holds {listing(table.headers, 3)}.",
-            "csv: {skip_rows: N}   (if the header is further down)",
-            "csv: {header: false}   (if there is none)",
-            where=table.source.where_header(),
+            f"it {'has' if odd[0] in sources else 'lacks'} this column, "
+            "unlike the reference, and a pattern fits it.",
+            "give both tables the column, or declare it `ignore`",
+            where=table.source.where(column=odd[0]),
         )
-    id_position = table.row_names if table.row_names not in owners else None
-    if schema.settings.id is not None:
-        with problems.gather():
-            id_position = headers.require(schema.settings.id, document.where("id"))
-    free = [at for at in range(len(table.headers)) if at not in owners and at != id_position]
-    matched: dict[str, list[int]] = {}
-    # The pattern that spells out the most goes first, so that "*" takes only what is left.
-    for name in sorted(patterns, key=lambda name: name.count("*") + name.count("?") - len(name)):
-        fits = pattern(name).match
-        matched[name] = [at for at in free if table.headers[at] and fits(fold(table.headers[at]))]
-        free = sorted(set(free) - set(matched[name]))
-        if schema.columns[name] and not any(fits(fold(header)) for header in table.headers):
-            problems.add(
-                f"no column fits {quote(name)}, which {document.where('columns', name)} names.",
+    return [
+        run._replace(positions=[at for name in run.names for at in sources[name]])
+        for run in reference
+    ]
+
+
+class _Binder:
+    def __init__(self, schema: Schema, table: Table) -> None:
+        self._schema, self._table = schema, table
+        self._headers, self._problems = Headers(table), Problems()
+        self._owners: dict[int, str] = {}
+        """The entry that names each column outright."""
+        self._positions: dict[str, list[int]] = {}
+        """Of each entry's columns."""
+
+    def bind(self, beside_reference: bool) -> Binding:
+        schema, table = self._schema, self._table
+        patterns = self._bind_names(beside_reference)
+        if (
+            not self._owners
+            and not patterns
+            and table.source.header_line
+            and len(schema.columns) > 2
+        ):
+            raise refusal(
+                f"no row near the top names any of {listing(list(schema.columns), 3)}. The first "
+                f"holds {listing(table.headers, 3)}.",
+                "csv: {skip_rows: N}   (if the header is further down)",
+                "csv: {header: false}   (if there is none)",
                 where=table.source.where_header(),
             )
+        id_position = table.row_names if table.row_names not in self._owners else None
+        if schema.settings.id is not None:
+            with self._problems.gather():
+                id_position = self._headers.require(schema.settings.id, schema.document.where("id"))
+        taken = {*self._owners, *([] if id_position is None else [id_position])}
+        self._bind_patterns(patterns, taken)
+        entries = [
+            self._entry(name, attribute, name in patterns)
+            for name, attribute in schema.columns.items()
+            if attribute and name in self._positions
+        ]
+        entries += self._also_read(entries, taken)
+        undeclared = self._undeclared(taken)
+        self._problems.raise_any()
+        runs = [
+            run._replace(attribute=run.attribute.completed_from(table, run.positions[0]))
+            for run in in_runs(entries)
+        ]
+        return Binding(runs, id_position, undeclared)
 
-    attributes = {}
-    for name, attribute in schema.columns.items():
-        if attribute is None:
-            continue
-        if name in exact:
-            attributes[name] = attribute, exact[name]
-        for at in matched.get(name, []):
-            with problems.gather():
-                header = table.headers[at]
-                headers.find(header)
-                if header in schema.columns and header != name:
-                    message = f"the column {quote(header)} has the name of another attribute."
-                    raise refusal(
-                        message, "rename the attribute", where=table.source.where_header()
-                    )
-                attributes[header] = attribute, [at]
-    read = {at for _, positions in attributes.values() for at in positions}
-    for name in schema.also_read:
-        with problems.gather():
-            if name not in attributes and (at := headers.require(name, "the command")) not in read:
-                attributes[name] = Nominal(weight=0), [at]
-                free = [other for other in free if other != at]
-    for at in free:
-        with problems.gather():
-            if table.headers[at]:
-                headers.find(table.headers[at])
-    undeclared = [table.headers[at] or f"(unnamed column {at + 1})" for at in free]
-    if undeclared and schema.settings.other_columns == "error":
-        problems.add(
-            f"the schema forbids other columns, and does not declare {listing(undeclared, 50)}.",
-            yaml_entry(undeclared[0], "ignore"),
-            where=table.source.where_header(),
-        )
-    problems.raise_any()
-    return Binding(attributes, id_position, undeclared)
+    def _bind_names(self, beside_reference: bool) -> list[str]:
+        """Returns the entries that are patterns."""
+        headers, owners, patterns = self._headers, self._owners, []
+        for name, attribute in self._schema.columns.items():
+            sources = attribute.sources(name) if attribute else (name,)
+            if sources == (name,) and is_pattern(name) and not headers.has(name):
+                patterns.append(name)
+            elif attribute is None and (beside_reference or headers.has(name)):
+                owners |= dict.fromkeys(headers.all(name), name)
+            else:
+                with self._problems.gather():
+                    asked_by = self._schema.document.where("columns", name)
+                    positions = [headers.require(source, asked_by) for source in sources]
+                    rival = owners.get(positions[0])
+                    if rival is not None and fold(rival) == fold(name):
+                        message = f"{quote(rival)} and {quote(name)} name the same column."
+                        raise refusal(message, "remove one of them", where=asked_by)
+                    self._positions[name] = positions
+                    owners |= dict.fromkeys(positions, name)
+        return patterns
+
+    def _bind_patterns(self, patterns: list[str], taken: set[int]) -> None:
+        # The pattern that spells out the most goes first, so that "*" takes only what is left.
+        for name in sorted(
+            patterns, key=lambda name: name.count("*") + name.count("?") - len(name)
+        ):
+            fitting = self._headers.fitting(name)
+            self._positions[name] = [at for at in fitting if at not in taken] if taken else fitting
+            taken.update(fitting)
+            if self._schema.columns[name] and not fitting:
+                asked_by = self._schema.document.where("columns", name)
+                message = f"no column fits {quote(name)}, which {asked_by} names."
+                self._problems.add(message, where=self._table.source.where_header())
+
+    def _entry(self, name: str, attribute: Attribute[Any, Any], is_pattern: bool) -> Run:
+        positions = self._positions[name]
+        if not is_pattern:
+            return Run(attribute, [name], positions)
+        names = list(map(self._table.headers.__getitem__, positions))
+        self._require_unique(names)
+        for header in sorted(self._schema.columns.keys() & names):
+            self._problems.add(
+                f"the column {quote(header)} has the name of another attribute.",
+                "rename the attribute",
+                where=self._table.source.where_header(),
+            )
+        return Run(attribute, names, positions)
+
+    def _also_read(self, entries: list[Run], taken: set[int]) -> list[Run]:
+        extra = []
+        for name in dict.fromkeys(self._schema.also_read):
+            with self._problems.gather():
+                if not any(name in entry.names for entry in entries):
+                    at = self._headers.require(name, "the command")
+                    if not any(at in entry.positions for entry in entries):
+                        extra.append(Run(Nominal(weight=0), [name], [at]))
+                        taken.add(at)
+        return extra
+
+    def _undeclared(self, taken: set[int]) -> list[str]:
+        headers = self._table.headers
+        if len(taken) == len(headers):
+            return []
+        free = [at for at in range(len(headers)) if at not in taken]
+        self._require_unique(headers[at] for at in free if headers[at])
+        undeclared = [headers[at] or f"(unnamed column {at + 1})" for at in free]
+        if self._schema.settings.other_columns == "error":
+            self._problems.add(
+                f"the schema forbids other columns, "
+                f"and does not declare {listing(undeclared, 50)}.",
+                yaml_entry(undeclared[0], "ignore"),
+                where=self._table.source.where_header(),
+            )
+        return undeclared
+
+    def _require_unique(self, names: Iterable[str]) -> None:
+        for name in names if self._headers.may_repeat else ():
+            with self._problems.gather():
+                self._headers.find(name)

@@ -52,6 +52,8 @@ class Document:
 def read_document(source: str | os.PathLike[str] | Mapping[str, Any]) -> Document:
     if isinstance(source, Mapping):
         return Document("the schema", _as_text(source, 0))
+    if not isinstance(source, str | os.PathLike):
+        raise refusal(f"a schema is a path or a mapping, not a {type(source).__name__}.")
     path = Path(source)
     contents.require_existing(path)
     if path.is_dir():
@@ -69,6 +71,13 @@ def parse_document(text: str, name: str) -> Document:
         return Document(name, _Builder(yaml.parse(text, _Loader), name).document())
     except yaml.YAMLError as error:
         raise _syntax_error(error, text, name) from None
+
+
+def to_plain(node: Any) -> Any:
+    """Part of a document as ordinary dicts and lists, without its lines."""
+    if isinstance(node, dict):
+        return {key: to_plain(value) for key, value in node.items()}
+    return [to_plain(item) for item in node] if isinstance(node, list) else node
 
 
 def _syntax_error(error: yaml.YAMLError, text: str, name: str) -> InputError:

@@ -10,6 +10,8 @@ import pydantic
 from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.scales import ScaleName
 from dissim_cli.attributes.types import attribute_types
+from dissim_cli.attributes.types.binary import AsymmetricBinary
+from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.errors import InputError, Problem, Problems, refusal
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.options import NonNegative, Options, Texts
@@ -18,7 +20,7 @@ from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.validation import validate
 from dissim_cli.tables.read_options import CsvOptions
 from dissim_cli.text import quote, suggestion, yaml_entry
-from dissim_cli.wording import command
+from dissim_cli.wording import argument, command
 
 VERSION = 1
 IGNORE = "ignore"
@@ -62,12 +64,33 @@ class Schema:
     checks: list[Check]
     also_read: tuple[str, ...] = ()
     """Columns that a command needs even where the schema leaves them out."""
+    presence: bool = False
+    """Whether its numeric columns have been turned into presences."""
 
     def with_measure(self, name: str | None) -> "Schema":
         """The schema's options stay only if it is the same measure."""
         if name is None or (measure := find_measure(name).name) == self.measure:
             return self
         return replace(self, measure=measure, measure_options={})
+
+    def as_presence(self) -> "Schema":
+        """With its numeric columns read as present above 0."""
+
+        def presence_of(entry: Numeric) -> AsymmetricBinary:
+            given = entry.declaration()
+            kept = {key: given[key] for key in given if key in AsymmetricBinary.model_fields}
+            return AsymmetricBinary(above=0, **kept)
+
+        columns = {
+            name: presence_of(entry) if isinstance(entry, Numeric) else entry
+            for name, entry in self.columns.items()
+        }
+        if columns == self.columns:
+            raise refusal(
+                f"{argument('presence')} reads numeric columns as present or absent, "
+                "and there are none."
+            )
+        return replace(self, columns=columns, presence=True)
 
     @property
     def names_its_measure(self) -> bool:
@@ -91,7 +114,7 @@ def schema_from(document: Document) -> Schema:
         raise refusal(message, "upgrade dissim", where=document.where("version"))
     problems = Problems()
     columns: dict[str, Declared] = {}
-    checks = []
+    checks, previous, attribute = [], None, None
     # A key with nothing after it, as is left when its lines are commented out, says nothing.
     root = {key: value for key, value in root.items() if value != "" or key not in _BLOCKS}
     with problems.gather():
@@ -101,8 +124,12 @@ def schema_from(document: Document) -> Schema:
     with problems.gather():
         measure, options = _measure(root.get("measure", "gower"), document)
     for name, entry in root["columns"].items() if isinstance(root.get("columns"), dict) else ():
+        if entry == previous:  # a wide table's schema is mostly runs of one entry
+            columns[name] = attribute
+            continue
         with problems.gather():
-            columns[name] = _attribute(name, entry, document)
+            columns[name] = attribute = _attribute(name, entry, document)
+            previous = entry
     for at, entry in enumerate(root["checks"] if isinstance(root.get("checks"), list) else ()):
         with problems.gather():
             checks.append(_check(at, entry, document))

@@ -1,79 +1,123 @@
 """pandas DataFrames."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from dissim_cli.errors import refusal
+from dissim_cli.arrays import Array
 from dissim_cli.tables import arrow
+from dissim_cli.tables.objects import from_objects, require_cells
 from dissim_cli.tables.source import Source
-from dissim_cli.tables.stores import LazyCells
+from dissim_cli.tables.stores import CellStore, as_slice
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.text_cells import no_rows
-from dissim_cli.text import number, quote
 
-_FRAME = "the DataFrame"
+_FRAME = Source("the DataFrame")
+_REPEATS = "its index has repeats, so its rows are numbered from 1"
 
 
 def from_pandas(frame: Any) -> Table:
-    """An index's named levels are columns. One level of unique names or labels holds the IDs."""
-    if not len(frame) or not len(frame.columns):
-        raise no_rows(_FRAME)
-    headers, index = [str(header).strip() for header in frame.columns], frame.index
-    series = [column for _, column in frame.items()]
-    for level, name in enumerate(index.names):
-        is_labels = name is None and index.nlevels == 1 and index.dtype.kind not in "iu"
-        if (is_labels and index.is_unique) or (name is not None and str(name) not in headers):
-            headers.append("" if name is None else str(name))
-            series.append(index.get_level_values(level))
+    """A unique index holds the IDs. Its named levels are columns as well."""
+    require_cells(_FRAME, *frame.shape)
+    headers, index = [str(header).strip() for header in frame.columns.tolist()], frame.index
+    named = [
+        (level, str(name))
+        for level, name in enumerate(index.names)
+        if name is not None and str(name) not in headers
+    ]
+    headers += [name for _, name in named]
+    cells = FrameCells(frame, [level for level, _ in named])
+    if not index.is_unique:
+        return Table(_FRAME, headers, len(frame), cells).with_remark(_REPEATS)
+    row_names = len(headers) - 1 if named and index.nlevels == 1 else None
+    return Table(_FRAME, headers, len(frame), cells, row_names, index)
 
-    def fetch(positions: Sequence[int]) -> list[Any]:
-        return [_to_arrow(series[at], headers[at]) for at in positions]
 
-    has_ids = len(headers) == len(frame.columns) + 1 and index.nlevels == 1 and index.is_unique
-    return Table(
-        Source(_FRAME),
-        headers,
-        len(frame),
-        LazyCells(fetch),
-        row_names=len(headers) - 1 if has_ids else None,
+@dataclass(frozen=True, eq=False)
+class FrameCells(CellStore):
+    frame: Any
+    levels: Sequence[int]
+    """Those of the index that follow the frame's own columns."""
+
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        width = self.frame.shape[1]
+        return [
+            _to_arrow(self.frame.iloc[:, at])
+            if at < width
+            else _to_arrow(self.frame.index.get_level_values(self.levels[at - width]))
+            for at in positions
+        ]
+
+    def stacked(self, positions: Sequence[int]) -> Any | None:
+        kinds = self._kinds(positions)
+        if len(kinds) == 1 and _is_numpy(kinds[0]):
+            return arrow.from_numpy(self._block(positions, kinds[0]).ravel())
+        return super().stacked(positions)
+
+    def numbers(self, positions: Sequence[int]) -> Array | None:
+        kinds = self._kinds(positions)
+        # A narrower float is read as the decimal that it prints as, which takes a `Column`.
+        if kinds and all(_is_numpy(k) and (k.kind != "f" or k.itemsize == 8) for k in kinds):
+            if len(kinds) == 1 or all(kind.kind != "b" for kind in kinds):
+                return self._block(positions, np.result_type(*kinds))
+        return None
+
+    def holds_numbers(self, positions: Sequence[int]) -> bool:
+        kinds = self._kinds(positions)
+        return bool(kinds) and all(map(_is_numpy, kinds))
+
+    def snapshot(self, width: int) -> CellStore:
+        return FrameCells(self.frame.copy(), self.levels)
+
+    def _block(self, positions: Sequence[int], dtype: Any) -> Array:
+        part = as_slice(positions)
+        if len(positions) == 1:
+            return np.asarray(self.frame.iloc[:, positions[0]].to_numpy(dtype))[None]
+        frame = self.frame if part == slice(0, len(self._dtypes)) else self.frame.iloc[:, part]
+        return np.asarray(frame.to_numpy(dtype).T)
+
+    def _kinds(self, positions: Sequence[int]) -> list[Any]:
+        """The columns' different types, or none if a level of the index is among them."""
+        if self.levels and max(positions) >= len(self._dtypes):
+            return []
+        dtypes = self._dtypes[as_slice(positions)].tolist()
+        return dtypes[:1] if dtypes.count(dtypes[0]) == len(dtypes) else list(set(dtypes))
+
+    @cached_property
+    def _dtypes(self) -> Array:
+        return np.asarray(self.frame.dtypes.to_numpy())
+
+
+def _is_numpy(dtype: Any) -> bool:
+    return (
+        isinstance(dtype, np.dtype)
+        and dtype.kind in "biuf"
+        and dtype.isnative
+        and dtype.itemsize <= 8
     )
 
 
-def _to_arrow(series: Any, header: str) -> Any:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf" and series.dtype.isnative:
-        return arrow.from_numpy(np.asarray(series.values))  # NaN is read as a gap just as null is
+def _to_arrow(series: Any) -> Any:
+    if _is_numpy(series.dtype):
+        return arrow.from_numpy(np.asarray(series.values))  # NaN is missing, just as null is
     try:
         cells = pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-        return _from_objects(series, header)
+        return _from_objects(series)
     stored = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
     # Arrow would cut the times off datetimes among dates, and knows intervals only as numbers.
     is_lossy = pa.types.is_date(stored) and series.dtype == object
-    return (
-        _from_objects(series, header)
-        if is_lossy or isinstance(stored, pa.BaseExtensionType)
-        else cells
-    )
+    if not (is_lossy or isinstance(stored, pa.BaseExtensionType)):
+        return cells
+    if not pa.types.is_dictionary(cells.type):
+        return _from_objects(series)
+    categories = _from_objects(series.dtype.categories)
+    return pa.DictionaryArray.from_arrays(cells.indices, categories, ordered=cells.type.ordered)
 
 
-def _from_objects(series: Any, header: str) -> Any:
-    cells = [None if gap else cell for cell, gap in zip(series, series.isna(), strict=True)]
-    are_lists = {
-        isinstance(cell, list | tuple | set | frozenset) for cell in cells if cell is not None
-    }
-    try:
-        if are_lists == {True}:
-            return pa.array([None if cell is None else list(map(_text, cell)) for cell in cells])
-        if True not in are_lists:
-            return arrow.from_texts(list(map(_text, cells)))
-        complaint = "some cells are lists and others are not."
-    except UnicodeError:
-        complaint = "some cell is not valid Unicode."
-    raise refusal(complaint, where=f"{_FRAME}, column {quote(header)}")
-
-
-def _text(cell: object) -> str:
-    return "" if cell is None else number(cell) if isinstance(cell, float) else str(cell)
+def _from_objects(series: Any) -> Any:
+    cells = [None if missing else cell for cell, missing in zip(series, series.isna(), strict=True)]
+    return from_objects(cells, _FRAME.where(column=str(series.name)))

@@ -2,34 +2,53 @@
 
 import hashlib
 import os
-import sys
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard, Union
 
-import pyarrow as pa
-
-from dissim_cli.errors import refusal
-from dissim_cli.tables import contents, dataframes, frames, signatures
+from dissim_cli.arrays import Array
+from dissim_cli.tables import contents, signatures
 from dissim_cli.tables.delimited import read_delimited
+from dissim_cli.tables.in_memory import open_in_memory
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-TableSource: TypeAlias = Union[str, os.PathLike[str], "pd.DataFrame", pa.Table]
+
+class ArrowStream(Protocol):
+    """An Arrow table, a Polars frame, a DuckDB result and the like."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+class SparseMatrix(Protocol):
+    def tocsc(self, copy: bool = False) -> Any: ...
+
+
+TableSource: TypeAlias = Union[
+    str,
+    os.PathLike[str],
+    "pd.DataFrame",
+    "pd.Series[Any]",
+    Array,
+    SparseMatrix,
+    ArrowStream,
+    Mapping[Any, Any],
+    Table,
+]
+
+
+def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(source, str | os.PathLike)
 
 
 def open_table(source: TableSource, options: ReadOptions) -> Table:
-    if isinstance(source, str | os.PathLike):
+    if is_path(source):
         return _open_path(Path(source), options)
-    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
-        return dataframes.from_pandas(source)
-    if hasattr(source, "__arrow_c_stream__"):
-        return frames.from_arrow(pa.table(source))
-    found = type(source).__name__
-    raise refusal(f"a table is a path, a pandas DataFrame or an Arrow table, not a {found}.")
+    return source if isinstance(source, Table) else open_in_memory(source)
 
 
 def _open_path(path: Path, options: ReadOptions) -> Table:

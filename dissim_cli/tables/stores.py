@@ -1,8 +1,8 @@
 """How a table holds its cells. A store hands them out by column, or many columns at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -28,6 +28,13 @@ class CellStore(ABC):
         """Columns by rows, if NumPy already holds them as numbers or booleans. NaN is missing."""
         return None
 
+    def holds_numbers(self, positions: Sequence[int]) -> bool:
+        """Whether NumPy holds all of these columns, as numbers or booleans."""
+        return self.numbers(positions[:1]) is not None
+
+    def prefetched(self, positions: Iterable[int]) -> "CellStore":
+        return self
+
     def snapshot(self, width: int) -> "CellStore":
         """A store that pickles, and that later changes to the source do not reach."""
         return ArrowCells(self.columns(range(width)))
@@ -46,6 +53,20 @@ class LazyCells(CellStore):
     """For a file whose columns are read only when they are asked for."""
 
     fetch: Callable[[Sequence[int]], list[Any]]
+    held: Mapping[int, Any] = field(default_factory=dict)
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
+        if all(at in self.held for at in positions):
+            return [self.held[at] for at in positions]
         return self.fetch(positions)
+
+    def prefetched(self, positions: Iterable[int]) -> CellStore:
+        wanted = sorted(set(positions))
+        return LazyCells(self.fetch, dict(zip(wanted, self.columns(wanted), strict=True)))
+
+
+def as_slice(positions: Sequence[int]) -> slice | list[int]:
+    """An index for some columns. Where they are neighbours it is a slice, which copies nothing."""
+    first, chosen = positions[0], list(positions)
+    stop = first + len(chosen)
+    return slice(first, stop) if chosen == list(range(first, stop)) else chosen

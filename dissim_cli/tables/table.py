@@ -1,6 +1,6 @@
 """A table as the readers hand it over, whatever it was read from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,21 @@ class Table:
 
     def column(self, position: int) -> Column:
         return self.columns([position])[0]
+
+    def declared_order(self, position: int) -> list[str] | None:
+        """The levels of an ordered Categorical, lowest first."""
+        if self.source.is_text:
+            return None
+        (cells,) = self.cells.columns([position])
+        if not (pa.types.is_dictionary(cells.type) and cells.type.ordered):
+            return None
+        levels = Column(self.source, self.headers[position], arrow.whole(cells).dictionary)
+        return [text or "" for text in levels.texts().to_pylist()]
+
+    def prefetched(self, positions: Iterable[int]) -> "Table":
+        """With these columns read in one go, if its file is read only on demand."""
+        cells = self.cells.prefetched(positions)
+        return self if cells is self.cells else replace(self, cells=cells)
 
     def stacked(self, positions: Sequence[int]) -> Column | None:
         """Several columns end to end, to be parsed at once. None if their types differ."""

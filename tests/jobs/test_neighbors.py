@@ -14,12 +14,13 @@ from dissim_cli.measuring.catalogue import MEASURES
 from tests.random_tables import FLAGS, MIXED_SCHEMA, NUMBERS, mixed, random_table, seeds
 
 
-def by_stable_sort(square, same, k, allowed=True, sign=1):
+def by_stable_sort(square, same, k, allowed=True, sign=1, step=1):
+    """`step` is that of the reference's index."""
     keyed = np.where(allowed, sign * square, np.nan)
     if same:
         np.fill_diagonal(keyed, np.nan)
     return [
-        [str(row + 1), rank, str(column + 1), square[row, column]]
+        [row, rank, column * step, square[row, column]]
         for row, order in enumerate(np.argsort(keyed, kind="stable")[:, :k])
         for rank, column in enumerate(order, 1)
         if not np.isnan(keyed[row, column])
@@ -50,9 +51,9 @@ def test_equal_a_stable_sort_of_the_matrix(seed):
         wards = pd.factorize(frame["ward"])[0]
         allowed &= (wards[:, None] == wards[columns]) & (wards[columns] >= 0)
     assert lines(found) == by_stable_sort(
-        square, against is None, k or (10 if within is None else None), allowed
+        square, against is None, k or (10 if within is None else None), allowed, step=columns.step
     )
-    pairs = found["id"].astype(int) - 1, found["neighbor"].astype(int) - 1
+    pairs = found["id"], found["neighbor"] // (1 if against is None else 2)
     assert_allclose(found["compared"], compared[pairs], atol=1e-12)
 
 
@@ -85,7 +86,7 @@ def test_across_many_tiles_and_in_batches():
 
 def test_an_infinite_value_is_a_last_neighbour():
     found = neighbors(pd.DataFrame([[1, 0], [0, 1], [1, 1]]), FLAGS, measure="tanimoto_distance")
-    assert lines(found)[:2] == [["1", 1, "3", 1], ["1", 2, "2", np.inf]]
+    assert lines(found)[:2] == [[0, 1, 2, 1], [0, 2, 1, np.inf]]
 
 
 def test_a_threshold_includes_its_bound():

@@ -217,7 +217,7 @@ def test_similarity_root_and_undefined():
     assert_allclose(matrix(frame, schema, similarity=True).values[0], [1, 0.75, 0, np.nan])
     assert matrix(frame, schema, similarity=True).values[3, 3] == 1
     assert_allclose(matrix(frame, schema, sqrt=True, undefined=9).values[0], [0, 0.5, 1, 9])
-    with pytest.raises(InputError, match='between "1" and "4" is undefined'):
+    with pytest.raises(InputError, match='between "0" and "3" is undefined'):
         matrix(frame, schema, undefined="error")
 
 

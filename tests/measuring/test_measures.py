@@ -64,7 +64,7 @@ def test_coefficient_at_7_2_4_11(entry):
             float(entry["dissimilarity"]), rel=1e-12
         )
     else:
-        with pytest.raises(InputError, match="--similarity"):
+        with pytest.raises(InputError, match="similarity=True"):
             square(rows, measure.name, FLAGS)
 
 
@@ -94,7 +94,7 @@ def test_declared_axioms_and_range(measure):
         if measure.triangle and not gaps:
             assert not (values[:, None] > values[:, :, None] + values + 1e-9).any()
         if not similarity:
-            top = measure.range.partition("..")[2]
+            top = str(measure.range).partition("..")[2]
             assert not (
                 (values < 0) | (values > ({"n": 9, "sqrt(n)": 3}.get(top) or float(top)) + 1e-12)
             ).any()
@@ -352,7 +352,7 @@ def test_presence_under_a_vector_measure():
     [
         *((name, FLAGS, {}, candidates[-1]) for name, candidates in AMBIGUOUS.items()),
         ("jacard", FLAGS, {}, 'Did you mean "jaccard"'),
-        ("jaccard", NUMBERS, {}, 'column "0".*no meaning(.|\n)*--presence'),
+        ("jaccard", NUMBERS, {}, 'column "0".*no meaning(.|\n)*presence=True'),
         ("jaccard", {"columns": {"*": "nominal"}}, {}, "one_hot"),
         ("rand", weighted("asymmetric_binary", [2, 1]), {}, "takes no weights"),
         ("bray_curtis", NUMBERS | {"scale": "zscore"}, {}, "negative once it is scaled"),
@@ -378,3 +378,19 @@ def test_the_command_shows_the_records(dissim):
     shown = dissim("measures", "matthews").stdout
     assert "s = det / sqrt(M)" in shown
     assert "det = a*d - b*c" in shown
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200, 1e-160, 1e150])
+def test_norms_neither_overflow_nor_underflow(unit):
+    values = np.array([[0, 0, 1], [3 * unit, 4 * unit, 1], [0, 0, 1], [0, 0, 2]])
+    found = matrix(values, measure="euclidean").values[0]
+    assert_allclose(found, [0, 5 * unit, 0, 1], rtol=1e-15)
+    cubic = {"measure": {"name": "minkowski", "p": 3}} | NUMBERS
+    values[1, 2] = np.nan
+    assert_allclose(matrix(values, cubic).values[0, 1], (91 * 1.5) ** (1 / 3) * unit, rtol=1e-14)
+
+
+def test_a_high_power_of_a_scaled_column():
+    schema = {"measure": {"name": "minkowski", "p": 50}, "scale": "range"} | NUMBERS
+    found = matrix(np.array([[0], [5e6], [1e7], [1]]), schema).values[0]
+    assert_allclose(found, [0, 0.5, 1, 1e-7], rtol=1e-14)

@@ -233,7 +233,7 @@ def test_a_frames_index_is_its_id_and_never_data(dissim):
     frame = pd.DataFrame({"x": [0, 1, 4]}, index=pd.Index([7, 9, 8], name="plot"))
     frame.to_parquet("named.parquet")
     frame.rename_axis(None).to_parquet("unnamed.parquet")
-    for source, ids in ((frame, "798"), ("named.parquet", "798"), ("unnamed.parquet", "123")):
+    for source, ids in ((frame, [7, 9, 8]), ("named.parquet", "798"), ("unnamed.parquet", "123")):
         found = matrix(source, {"columns": {"*": "numeric"}}, layout="condensed")
         assert (found.ids, found.values.tolist()) == (list(ids), [0.25, 1, 0.75])
 

@@ -11,13 +11,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import Feature, Numbers, group_numbers, take_rows
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable, group_numbers
 from dissim_cli.engine.passes import Progress
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 MOST_ROWS = 1000
-_TERM = MeasureConfig(gaps_mismatch=True)  # so that "missing" is a state
+_TERM = MeasureConfig(missing_mismatches=True)  # so that "missing" is a state
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,8 @@ def can_reach(alpha: float, rows: int, reference_rows: int) -> bool:
 
 def run_drift_test(
     method: MeasureConfig,
-    data: list[Feature],
-    reference: list[Feature],
+    data: EncodedTable,
+    reference: EncodedTable,
     alpha: float,
     seed: int,
     progress: Progress,
@@ -49,9 +51,9 @@ def run_drift_test(
     random = np.random.default_rng(seed)
     samples = []
     for table in (data, reference):
-        rows = len(table[0].seen)
-        samples.append(take_rows(table, np.sort(random.permutation(rows)[:MOST_ROWS])))
-    sizes = [len(sample[0].seen) for sample in samples]
+        rows = table.rows
+        samples.append(table.take(np.sort(random.permutation(rows)[:MOST_ROWS])))
+    sizes = [sample.rows for sample in samples]
     observed = np.repeat([1 / sizes[0], -1 / sizes[1]], sizes)
     shuffles = np.tile(observed, (max(999, math.ceil(3 / alpha)), 1))
     signs = np.vstack([observed, random.permuted(shuffles, axis=1)]).T.copy()
@@ -61,32 +63,41 @@ def run_drift_test(
     # Whatever stands in is the same under every permutation, so the test stays exact.
     whole[~defined] = whole[defined].mean() if defined.any() else 0
     scores = [_scores(whole, signs)]
-    with progress("testing for drift", len(data)) as advance:
-        for mine, theirs, everything in zip(*samples, reference, strict=True):
-            if isinstance(everything, Numbers) and not method.is_gower and everything.seen.any():
-                spread = float(np.ptp(everything.values[everything.seen]))
-                mine, theirs = replace(mine, spread=spread), replace(theirs, spread=spread)
+    with progress("testing for drift", data.width) as advance:
+        for mine, theirs, everything in zip(
+            *(table.columns() for table in (*samples, reference)), strict=True
+        ):
+            if (
+                isinstance(everything, Numbers)
+                and not method.is_gower
+                and everything.observed.any()
+            ):
+                spreads = np.array([np.ptp(everything.values[everything.observed])])
+                mine, theirs = (replace(side, spreads=spreads) for side in (mine, theirs))
             scores.append(_column_scores(mine, theirs, signs))
             advance(1)
     largest = np.max(scores, axis=0)
     whole_p, *others = (float(np.mean(largest >= score[0] - 1e-9)) for score in scores)
-    return DriftTest(whole_p, {feature.name: p for feature, p in zip(data, others, strict=True)})
+    return DriftTest(whole_p, dict(zip(data.names, others, strict=True)))
 
 
-def _column_scores(mine: Feature, theirs: Feature, signs: Floats) -> Floats:
+def _column_scores(mine: Block, theirs: Block, signs: Floats) -> Floats:
     """Equal cells have equal terms, so their signs are added up first."""
     groups = np.concatenate(group_numbers([[mine.identity(), theirs.identity()]]))
-    firsts, count = np.sort(np.unique(groups, return_index=True)[1]), len(mine.seen)
+    firsts, count = np.sort(np.unique(groups, return_index=True)[1]), mine.rows
     summed = np.zeros((len(firsts), signs.shape[1]))
     for group, row in zip(groups.tolist(), signs, strict=True):
         summed[group] += row
-    cells = [mine.take(firsts[firsts < count])], [theirs.take(firsts[firsts >= count] - count)]
+    cells = (
+        EncodedTable([mine.take(firsts[firsts < count])]),
+        EncodedTable([theirs.take(firsts[firsts >= count] - count)]),
+    )
     return _scores(np.nan_to_num(_pooled(_TERM, *cells)), summed[groups[firsts]])
 
 
-def _pooled(method: MeasureConfig, first: list[Feature], second: list[Feature]) -> Floats:
+def _pooled(method: MeasureConfig, first: EncodedTable, second: EncodedTable) -> Floats:
     within = PairwiseMatrix(method, first).to_array()
-    if not len(second[0].seen):
+    if not second.rows:
         return within
     across = PairwiseMatrix(method, first, second).to_array()
     return np.block([[within, across], [across.T, PairwiseMatrix(method, second).to_array()]])

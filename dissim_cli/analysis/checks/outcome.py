@@ -25,6 +25,27 @@ class Outcome:
         return head | {"message": self.message, "findings": self.findings} | self.extra
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """What all of a run's checks found."""
+
+    checks: list[Outcome]
+    provenance: dict[str, Any] = field(repr=False)
+    notes: list[str]
+
+    @property
+    def passed(self) -> bool:
+        return all(outcome.passed for outcome in self.checks)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_document(self) -> dict[str, Any]:
+        """As `dissim check --json` prints it."""
+        checks = [outcome.to_document() for outcome in self.checks]
+        return self.provenance | {"passed": self.passed, "checks": checks, "notes": self.notes}
+
+
 def capped(lines: list[str], count: int) -> list[str]:
     """`count` is how many lines there could be."""
     return lines[:SHOWN] + [f"and {count - SHOWN:,} more; --json lists them all"] * (count > SHOWN)

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import Feature, complete_rows, group_numbers
+from dissim_cli.blocks.base import row_keys
+from dissim_cli.blocks.table import EncodedTable, group_numbers, side_by_side
 from dissim_cli.engine.groups import Grouped
 from dissim_cli.engine.nearest import Found, Nearest, Search, join, search_all
 from dissim_cli.engine.passes import Engine
@@ -66,7 +67,7 @@ class Passes:
         job = self._job
         left = job.right or job.left if tables == "reference" else job.left
         right = job.right if tables == "across" else None
-        strict = strict and self._has_gaps and not job.config.gaps_mismatch
+        strict = strict and self._has_missing and not job.config.missing_mismatches
         if (tables, strict) in self._closest:
             return self._closest[tables, strict]
         if within == 0 and job.config.is_gower:
@@ -74,31 +75,27 @@ class Passes:
         self._closest[tables, strict] = self.search(left, right, strict)
         return self._closest[tables, strict]
 
-    def search(self, left: list[Feature], right: list[Feature] | None, strict: bool) -> Closest:
+    def search(self, left: EncodedTable, right: EncodedTable | None, strict: bool) -> Closest:
         method = self._job.config
         if method.is_gower or not strict:
-            method = replace(method, gaps_mismatch=method.gaps_mismatch or strict)
+            method = replace(method, missing_mismatches=method.missing_mismatches or strict)
             found = search_all(PairwiseMatrix(method, left, right), _NEAREST, self._engine)
-            return Closest.of(found, len(left[0].seen))
+            return Closest.of(found, left.rows)
         # Other measures have no score for a one-sided gap, so such a pair is no match at all.
-        return self._within_groups(left, right, lambda feature: feature.seen)
+        return self._within_groups(left, right, lambda block: row_keys(block.observed))
 
-    def _among_equals(self, left: list[Feature], right: list[Feature] | None) -> Closest:
+    def _among_equals(self, left: EncodedTable, right: EncodedTable | None) -> Closest:
         """Strict Gower is 0 only between equal rows, which sorting finds without every pair."""
-        return self._within_groups(left, right, lambda feature: feature.identity())
+        return self._within_groups(left, right, lambda block: block.identity())
 
-    def _within_groups(self, left: list[Feature], right: list[Feature] | None, key: Any) -> Closest:
+    def _within_groups(self, left: EncodedTable, right: EncodedTable | None, key: Any) -> Closest:
         tables = [left] if right is None else [left, right]
-        groups = group_numbers(
-            [key(feature) for feature in column] for column in zip(*tables, strict=True)
-        )
+        groups = group_numbers([key(block) for block in blocks] for blocks in side_by_side(*tables))
         found = Grouped(groups).search(
             PairwiseMatrix(self._job.config, left, right), _NEAREST, self._engine
         )
-        return Closest.of(found, len(left[0].seen))
+        return Closest.of(found, left.rows)
 
     @cached_property
-    def _has_gaps(self) -> bool:
-        return not all(
-            complete_rows(table).all() for table in (self._job.left, self._job.right) if table
-        )
+    def _has_missing(self) -> bool:
+        return not all(table.is_complete for table in (self._job.left, self._job.right) if table)

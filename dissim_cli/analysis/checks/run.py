@@ -8,23 +8,38 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.analysis.checks.drift import MOST_ROWS, run_drift_test
-from dissim_cli.analysis.checks.outcome import SHOWN, Outcome, capped
+from dissim_cli.analysis.checks.outcome import SHOWN, Outcome, Verdict, capped
 from dissim_cli.analysis.checks.passes import Closest, Passes
 from dissim_cli.analysis.checks.requirements import require_evaluable, unshared_labels
 from dissim_cli.arrays import Ints, Mask
-from dissim_cli.attributes.features import take_rows
+from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.nearest import inclusive
 from dissim_cli.engine.passes import Engine
-from dissim_cli.errors import Problems, refusal
+from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset
-from dissim_cli.jobs.job import Job
+from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.schema import checks as options
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, listing, number, plural, quote, suggestion
+from dissim_cli.wording import argument
 
 
-def choose_checks(schema: Schema, only: Sequence[str]) -> list[options.Check]:
+def run_checks(
+    inputs: Inputs,
+    holdout: TableSource | None,
+    only: Sequence[str],
+    seed: int,
+    engine: Engine,
+    notes: Notes,
+) -> Verdict:
+    schema = inputs.load_schema()
+    checks = _choose_checks(schema, only)
+    job = prepare(replace(inputs, schema=schema), notes)
+    return Verdict(Checker(job, checks, engine, holdout, seed).run(), job.provenance(), list(notes))
+
+
+def _choose_checks(schema: Schema, only: Sequence[str]) -> list[options.Check]:
     if not schema.checks:
         fix = "checks: [duplicates: {max: 0}, missing: {max: 5%}]"
         raise refusal("the schema lists no checks.", fix, where=schema.document.where())
@@ -32,7 +47,8 @@ def choose_checks(schema: Schema, only: Sequence[str]) -> list[options.Check]:
     for name in only:
         if name not in kinds:
             raise refusal(
-                f"--only names {quote(name)}, and the schema's checks are {listing(kinds)}."
+                f"{argument('only')} names {quote(name)}, "
+                f"and the schema's checks are {listing(kinds)}."
             )
     return [check for check in schema.checks if not only or check.kind in only]
 
@@ -49,7 +65,11 @@ class Checker:
         seed: int = 0,
     ) -> None:
         self._job, self._checks, self._engine, self._seed = job, checks, engine, seed
-        self._holdout = None if holdout is None else job.encode_another(holdout)
+        self._holdout = (
+            None
+            if holdout is None
+            else job.fitted.read(holdout, job.notes, beside=job.data).compared
+        )
         self._passes = Passes(job, engine)
 
     def run(self) -> list[Outcome]:
@@ -96,12 +116,14 @@ class Checker:
     def outliers(self, check: options.Outliers) -> Outcome:
         closest = self._passes.closest(self._passes.own)
         far, remarks = closest.values > inclusive(check.beyond), dict[int, str]()
-        for feature in self._job.left:
-            if feature.far_outside is not None:
-                far |= feature.far_outside
-                remark = f"; {quote(feature.name)} is far outside the reference's range"
+        for column in EncodedTable(
+            b for b in self._job.left.blocks if b.far_outside is not None
+        ).columns():
+            if column.far_outside is not None and column.far_outside.any():
+                far |= column.far_outside[0]
+                remark = f"; {quote(column.name)} is far outside the reference's range"
                 remarks |= dict.fromkeys(
-                    np.flatnonzero(feature.far_outside)[:SHOWN].tolist(), remark
+                    np.flatnonzero(column.far_outside)[:SHOWN].tolist(), remark
                 )
         others = "other" if self._job.right is None else "reference"
         what = f"farther than {number(check.beyond)} from every {others} row"
@@ -111,16 +133,15 @@ class Checker:
     def memorization(self, check: options.Memorization) -> Outcome:
         job, random = self._job, np.random.default_rng(self._seed)
         assert job.right is not None and self._holdout is not None
-        size = min(job.reference.rows, len(self._holdout[0].seen))
+        size = min(job.reference.rows, self._holdout.rows)
         kept, held = (
-            np.sort(random.permutation(len(table[0].seen))[:size])
-            for table in (job.right, self._holdout)
+            np.sort(random.permutation(table.rows)[:size]) for table in (job.right, self._holdout)
         )
         if size == job.reference.rows:
             trained = self._passes.closest("across", strict=True)
         else:
-            trained = self._passes.search(job.left, take_rows(job.right, kept), strict=True)
-        untrained = self._passes.search(job.left, take_rows(self._holdout, held), strict=True)
+            trained = self._passes.search(job.left, job.right.take(kept), strict=True)
+        untrained = self._passes.search(job.left, self._holdout.take(held), strict=True)
         tied = np.isclose(trained.values, untrained.values, rtol=1e-12, atol=0)
         nearer = (trained.values < untrained.values) & ~tied
         count = float(nearer.sum() + tied.sum() / 2)
@@ -140,25 +161,30 @@ class Checker:
     def missing(self, check: options.Missing) -> Outcome:
         data = self._job.data
         names = [data.attribute_named(name, "the check `missing`") for name in check.columns]
-        gaps = {
-            name: np.flatnonzero(~self._job.data_features[name].seen)
-            for name in names or data.fields
+        lacking = {
+            name: np.flatnonzero(~data.attributes.column(name).observed)
+            for name in names or data.names
         }
-        over = [name for name, rows in gaps.items() if not check.max.admits(len(rows), data.rows)]
-        worst = max(gaps, key=lambda name: len(gaps[name]))
+        over = [
+            name for name, rows in lacking.items() if not check.max.admits(len(rows), data.rows)
+        ]
+        worst = max(lacking, key=lambda name: len(lacking[name]))
         findings = [
-            f"{quote(name)}: {self._share(len(gaps[name]), 'cell')}, in rows "
-            f"{listing(self._ids(gaps[name][:5]))}" + ", ..." * (len(gaps[name]) > 5)
+            f"{quote(name)}: {self._share(len(lacking[name]), 'cell')}, in rows "
+            f"{listing(list(map(str, self._ids(lacking[name][:5]))))}"
+            + ", ..."
+            * (len(lacking[name]) > 5)
             for name in over[:SHOWN]
         ]
-        most = f"{quote(worst)} lacks the most, {self._share(len(gaps[worst]), 'cell')}"
+        count = len(lacking[worst])
+        most = f"{quote(worst)} lacks the most, {self._share(count, 'cell')}"
         return Outcome(
             check.kind,
             not over,
-            len(gaps[worst]),
-            f"{most if len(gaps[worst]) else 'no cell is missing'}; a column may lack {check.max}",
+            count,
+            f"{most if count else 'no cell is missing'}; a column may lack {check.max}",
             capped(findings, len(over)),
-            {"share": len(gaps[worst]) / data.rows, "columns": over},
+            {"share": count / data.rows, "columns": over},
         )
 
     def drift(self, check: options.Drift) -> Outcome:
@@ -252,15 +278,15 @@ class Checker:
 
         return capped([finding(row) for row in rows[:SHOWN].tolist()], len(rows))
 
-    def _ids(self, rows: Ints) -> list[str]:
-        return list(self._job.data.ids.take(rows).to_pylist())
+    def _ids(self, rows: Ints) -> list[Any]:
+        return self._job.data.ids.to_list(rows)
 
     def _share(self, count: int, noun: str) -> str:
         return f"{plural(count, noun)} ({_percent(count / self._job.data.rows)})"
 
 
 def _row_words(dataset: Dataset, row: int) -> str:
-    name = row + 1 if dataset.ids.cells is None else quote(dataset.ids[row])
+    name = row + 1 if dataset.ids.are_row_numbers else dataset.ids.quoted(row)
     return f"row {name}" + (
         f" ({dataset.table.source.line_of(row)})" if dataset.table.source.is_text else ""
     )

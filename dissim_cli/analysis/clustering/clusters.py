@@ -5,34 +5,40 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.analysis.clustering import METHODS
 from dissim_cli.analysis.clustering.choosing import partition_rows
 from dissim_cli.analysis.clustering.methods import CLARA_ROWS, CLARA_SAMPLES
 from dissim_cli.analysis.clustering.silhouette import MOST_MEMBERS, measure_fit, members_of
 from dissim_cli.analysis.clustering.traits import traits
 from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import complete_rows
-from dissim_cli.errors import Notes, refusal
-from dissim_cli.jobs.job import Inputs, Job
+from dissim_cli.engine.passes import Engine
+from dissim_cli.errors import Notes, refusal, require_extra
+from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.output.records import Batch
-from dissim_cli.text import plural
+from dissim_cli.text import listing, plural, quote
+from dissim_cli.wording import argument, command
 
 MOST_CLUSTERS = 1000
 _OWN_MEASURES = {"kmeans": "adjusted_euclidean", "kprototypes": "huang"}
 
 
-def inputs_for(method: str, inputs: Inputs, notes: Notes) -> Inputs:
+def _inputs_for(method: str, inputs: Inputs, notes: Notes) -> Inputs:
     """K-means and k-prototypes each minimise one measure."""
     if (own := _OWN_MEASURES.get(method)) is None:
         return inputs
     if inputs.measure and find_measure(inputs.measure).name != own:
-        raise refusal(f"{method} works under {own} alone.", "leave out --measure", "--method pam")
+        raise refusal(
+            f"{method} works under {own} alone.",
+            f"leave out {argument('measure')}",
+            argument("method", "pam"),
+        )
     schema = inputs.load_schema()
     if schema.names_its_measure and schema.measure != own:
         notes.add(f"{method} works under {own}, not the schema's {schema.measure}")
     if schema.measure == own and schema.measure_options.get("p", 2) != 2:
-        raise refusal(f"{method} needs p = 2.", "--method pam")
+        raise refusal(f"{method} needs p = 2.", argument("method", "pam"))
     return replace(inputs, measure=own)
 
 
@@ -51,7 +57,7 @@ class Clusters:
     def table(self) -> Batch:
         ids = self.job.data.ids
         return {
-            "id": ids.texts,
+            "id": ids.take(),
             "cluster": self.labels + 1,
             "representative": ids.take(self.representatives[self.labels]),
             "dissimilarity": self.to_representative,
@@ -60,9 +66,9 @@ class Clusters:
 
     def summary(self) -> dict[str, Any]:
         data = self.job.data
-        overall, clusters = data.profiles(), []
+        overall, clusters = dict(data.profiles()), []
         for label, rows in enumerate(members_of(self.labels)):
-            profiles = data.part(rows).profiles()
+            profiles = dict(data.part(rows).profiles())
             clusters.append(
                 {
                     "cluster": label + 1,
@@ -82,6 +88,22 @@ class Clusters:
             "silhouette_by_k": {str(k): score for k, score in self.silhouette_by_k.items()},
             "clusters": clusters,
         }
+
+
+def cluster_table(
+    inputs: Inputs,
+    method: str,
+    k: int | None,
+    substitute: float | None,
+    seed: int,
+    engine: Engine,
+    notes: Notes,
+) -> Clusters:
+    require_extra("analysis", command("cluster"))
+    if method not in METHODS:
+        raise refusal(f"there is no method {quote(method)}. The methods are {listing(METHODS)}.")
+    job = prepare(_inputs_for(method, inputs, notes), notes)
+    return find_clusters(job, FiniteDistances.of(job, engine, substitute), method, k, seed)
 
 
 def find_clusters(
@@ -116,5 +138,7 @@ def _note_shortcuts(job: Job, space: FiniteDistances, method: str) -> None:
         )
     if space.rows > MOST_MEMBERS:
         job.notes.add(f"silhouettes are measured to a sample of {MOST_MEMBERS:,} rows")
-    if method == "kmeans" and (gaps := int((~complete_rows(space.features)).sum())):
-        job.notes.add(f"kmeans takes a column's mean for a missing cell, in {plural(gaps, 'row')}")
+    if method == "kmeans" and (incomplete := int((~space.computed.left.complete_rows()).sum())):
+        job.notes.add(
+            f"kmeans takes a column's mean for a missing cell, in {plural(incomplete, 'row')}"
+        )

@@ -11,9 +11,9 @@ import numpy as np
 from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
 from dissim_cli.analysis.indicators import as_numbers, centres, to_table
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import take_rows
 from dissim_cli.engine.bands import in_memory
 from dissim_cli.measuring.pairwise import PairwiseMatrix
+from dissim_cli.wording import argument
 
 CLARA_SAMPLES, CLARA_ROWS = 5, 3000
 _MOST_ROUNDS = 100
@@ -91,7 +91,9 @@ def _clara(space: FiniteDistances, seed: int, k: int) -> Partition:
 def hierarchical(linkage: str, space: FiniteDistances, seed: int) -> Partitioner:
     from scipy.cluster import hierarchy
 
-    tree = hierarchy.linkage(space.matrix(True, 2, "--method pam, which samples"), linkage)
+    tree = hierarchy.linkage(
+        space.matrix(True, 2, f"{argument('method', 'pam')}, which samples"), linkage
+    )
     # Cut by the order of merging, since tied heights would not give exactly k clusters.
     order = np.arange(len(tree), dtype=np.float64)
     return lambda k: _tidy(hierarchy.fcluster(tree, len(tree) - k, "monocrit", monocrit=order))
@@ -108,7 +110,9 @@ def fit_k_means(table: Floats, k: int, seed: int) -> Any:
 
 
 def k_means(space: FiniteDistances, seed: int) -> Partitioner:
-    table = to_table(as_numbers(space.features, space.method.option("nominal_weight")))
+    table = to_table(
+        as_numbers(space.computed.left, space.computed.config.option("nominal_weight"))
+    )
     return lambda k: _tidy(fit_k_means(table, k, seed).labels_)
 
 
@@ -116,7 +120,9 @@ def k_prototypes(space: FiniteDistances, seed: int) -> Partitioner:
     """Huang's algorithm: assign by his measure, then move each centre to its means and modes."""
 
     def distances(prototypes: Any) -> Floats:
-        values = in_memory(PairwiseMatrix(space.method, space.features, prototypes), space.engine)
+        values = in_memory(
+            PairwiseMatrix(space.computed.config, space.computed.left, prototypes), space.engine
+        )
         return np.where(np.isnan(values), np.inf, values)
 
     def descend(k: int, random: np.random.Generator) -> tuple[float, Ints]:
@@ -125,13 +131,13 @@ def k_prototypes(space: FiniteDistances, seed: int) -> Partitioner:
         while len(rows) < k and nearest.any():  # spread the first centres, as k-means++ does
             rows.append(int(random.choice(space.rows, p=nearest / nearest.sum())))
             nearest = np.minimum(nearest, space.to_rows(np.array(rows[-1:]))[:, 0])
-        prototypes, labels = take_rows(space.features, np.array(rows)), np.empty(0, np.int64)
+        prototypes, labels = space.computed.left.take(np.array(rows)), np.empty(0, np.int64)
         for _ in range(_MOST_ROUNDS):
             values, before = distances(prototypes), labels
             labels = _tidy(values.argmin(axis=1)).labels
             if np.array_equal(labels, before):
                 break
-            prototypes = centres(space.features, labels, ordinals="mode")
+            prototypes = centres(space.computed.left, labels, ordinals="mode")
         return float(values.min(axis=1).sum()), labels
 
     def partition(k: int) -> Partition:

@@ -7,7 +7,9 @@ from dissim_cli.analysis.delta.machine import Machine
 from dissim_cli.analysis.distances import sample_rows
 from dissim_cli.analysis.indicators import CODABLE, as_numbers, to_table
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import Feature, Numbers, group_numbers, take_rows
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable, group_numbers
 from dissim_cli.engine.passes import Engine
 
 _SAMPLE_ROWS = 2000
@@ -24,30 +26,30 @@ def scores(probabilities: Floats, classes: Ints) -> dict[str, float]:
     return {"misclassification": float(wrong.mean()), "auc": float(np.mean(each))}
 
 
-def logistic_probabilities(train: list[Feature], classes: Ints, test: list[Feature]) -> Floats:
+def logistic_probabilities(train: EncodedTable, classes: Ints, test: EncodedTable) -> Floats:
     """Plain logistic regression on the indicator-coded columns, to compare with."""
-    if not any(isinstance(feature, CODABLE) for feature in train):
-        return np.tile(np.bincount(classes) / len(classes), (len(test[0].seen), 1))
+    if not any(isinstance(feature, CODABLE) for feature in train.blocks):
+        return np.tile(np.bincount(classes) / len(classes), (test.rows, 1))
     known = as_numbers(train)
     model = fit_logistic(to_table(known), classes, 1e-6, is_lasso=False)
     return np.asarray(model.predict_proba(to_table(as_numbers(test), known)))
 
 
 def deviance_rises(
-    machine: Machine, features: list[Feature], classes: Ints, engine: Engine, seed: int
+    machine: Machine, features: EncodedTable, classes: Ints, engine: Engine, seed: int
 ) -> Floats:
     """Columns by rows: how much worse each row is predicted with the column shuffled."""
     random = np.random.default_rng(seed)
     rows = sample_rows(len(classes), _SAMPLE_ROWS, random)
     repeated = np.tile(rows, _SHUFFLES)
     shuffled = random.permuted(repeated.reshape(_SHUFFLES, -1), axis=1).ravel()
-    sample, truth = take_rows(features, repeated), classes[repeated]
+    sample, truth = features.take(repeated), classes[repeated]
     before = deviances(machine.probabilities(sample, engine), truth)
     rises = [
         deviances(_with_column(machine, sample, at, feature.take(shuffled), engine), truth) - before
-        for at, feature in enumerate(features)
+        for at, feature in enumerate(features.columns())
     ]
-    return np.asarray(np.nan_to_num(rises).reshape(len(features), _SHUFFLES, -1).mean(axis=1))
+    return np.asarray(np.nan_to_num(rises).reshape(features.width, _SHUFFLES, -1).mean(axis=1))
 
 
 def importance(names: list[str], rises: Floats) -> dict[str, dict[str, float]]:
@@ -64,11 +66,11 @@ def importance(names: list[str], rises: Floats) -> dict[str, dict[str, float]]:
 
 
 def partial_dependence(
-    machine: Machine, features: list[Feature], at: int, engine: Engine, seed: int
+    machine: Machine, features: EncodedTable, at: int, engine: Engine, seed: int
 ) -> tuple[Ints, Floats]:
     """Rows with typical values of a column, and the mean probabilities with each in all rows."""
-    feature = features[at]
-    seen = np.flatnonzero(feature.seen)
+    feature = features.column(features.names[at])
+    seen = np.flatnonzero(feature.observed)
     if not len(seen):
         return seen, np.empty((0, 0))
     (groups,) = group_numbers([[feature.identity()[seen]]])
@@ -78,13 +80,14 @@ def partial_dependence(
     else:
         chosen = np.sort(np.argsort(-counts, kind="stable")[:_MOST_VALUES])
     holders = seen[firsts[chosen]]
-    rows = sample_rows(len(feature.seen), _SAMPLE_ROWS, np.random.default_rng(seed))
-    sample = take_rows(features, np.tile(rows, len(holders)))
+    rows = sample_rows(feature.rows, _SAMPLE_ROWS, np.random.default_rng(seed))
+    sample = features.take(np.tile(rows, len(holders)))
     found = _with_column(machine, sample, at, feature.take(np.repeat(holders, len(rows))), engine)
     return holders, np.nanmean(found.reshape(len(holders), len(rows), -1), axis=1)
 
 
 def _with_column(
-    machine: Machine, features: list[Feature], at: int, column: Feature, engine: Engine
+    machine: Machine, features: EncodedTable, at: int, column: Block, engine: Engine
 ) -> Floats:
-    return machine.probabilities([*features[:at], column, *features[at + 1 :]], engine)
+    columns = list(features.columns())
+    return machine.probabilities(EncodedTable([*columns[:at], column, *columns[at + 1 :]]), engine)

@@ -12,16 +12,17 @@ from dissim_cli.analysis.delta.model import model_document
 from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.indicators import CODABLE
 from dissim_cli.arrays import Ints
-from dissim_cli.attributes.features import Feature, complete_rows
-from dissim_cli.attributes.types.binary import Binary, States
+from dissim_cli.attributes.labels import Labels
+from dissim_cli.attributes.types.binary import Binary, BinaryCells
 from dissim_cli.attributes.types.nominal import Nominal
+from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.dataset import read_dataset
-from dissim_cli.jobs.encoding import compared
-from dissim_cli.jobs.job import Inputs, Job, fit_job, method_of
+from dissim_cli.jobs.job import Inputs, Job, configure
 from dissim_cli.schema.model import Schema
 from dissim_cli.text import fold, listing, plural, quote
+from dissim_cli.wording import argument
 
 MOST_ROWS_AS_EXEMPLARS = 2000
 LEAST_CLASS_ROWS, MOST_CLASSES = 5, 50
@@ -36,13 +37,13 @@ class Fitting:
     ) -> None:
         self._recipe, self._notes = recipe, notes
         self._progress, self._engine = engine.progress, Engine(engine.executor)
-        self._inputs = inputs
         self._schema, self.target = _with_target(_with_measure(inputs), target)
         self._data = data = read_dataset(inputs.data, self._schema, notes)
-        self._method = method_of(self._schema, inputs, notes)
+        self._config = configure(self._schema, notes)
 
-        cells, field = data.cells[self.target], data.fields[self.target]
-        self._target = labels = cells.two_labels() if isinstance(cells, States) else cells
+        cells, field = data.parse(self.target), data.field(self.target)
+        labels = cells.parts[0].two_labels() if isinstance(cells, BinaryCells) else cells
+        self._target = labels = Labels(labels.labels, labels.codes.ravel())
         self._rows = np.flatnonzero(labels.codes >= 0)
         if unlabelled := data.rows - len(self._rows):
             notes.add(f"left out {plural(unlabelled, 'row')} with no {quote(self.target)}")
@@ -58,7 +59,7 @@ class Fitting:
             raise field.refuse(message, field.as_missing(*rare))
         if recipe.representatives == "all" and len(self._rows) > MOST_ROWS_AS_EXEMPLARS:
             message = f"every row can be an exemplar for at most {MOST_ROWS_AS_EXEMPLARS:,} rows."
-            raise refusal(message, "--representatives pam")
+            raise refusal(message, argument("representatives", "pam"))
 
     def run(self) -> dict[str, Any]:
         rows = self._rows
@@ -88,31 +89,33 @@ class Fitting:
                 | {"active": len(trained.members)},
                 "logistic_regression": evaluation.scores(logistic, classes),
             },
-            "importance": evaluation.importance([feature.name for feature in job.left], rises.T),
+            "importance": evaluation.importance(job.left.names, rises.T),
             "partial_dependence": {
-                feature.name: self._dependence(trained, job.left, at)
-                for at, feature in enumerate(job.left)
+                name: self._dependence(trained, job.left, at)
+                for at, name in enumerate(job.left.names)
             },
         }
         model = model_document(
-            replace(job, data=self._data), self.target, self._target, trained, rows, self._recipe
+            job, self._data, self.target, self._target, trained, rows, self._recipe
         )
         return model | findings | {"notes": list(self._notes)}
 
     def _job(self, rows: Ints, notes: Notes) -> Job:
         """Scaled by these rows alone."""
         part = self._data if len(rows) == self._data.rows else self._data.part(rows)
-        return fit_job(self._inputs, self._schema, self._method, part, part, notes)
+        return Job.within(part, self._schema, self._config, notes)
 
     def _train(self, job: Job, rows: Ints) -> Trained:
         refuse = nothing_to_compare(self._data, rows)
 
         def settle(row: int, column: int) -> float:
-            sparser = min(row, column, key=lambda at: sum(f.seen[at] for f in job.left))
+            sparser = min(
+                row, column, key=lambda at: sum(b.observed[:, at].sum() for b in job.left.blocks)
+            )
             raise refuse(sparser)
 
         return train(
-            FiniteDistances(job.config, job.left, self._engine, settle),
+            FiniteDistances.over(job.matrix, self._engine, settle),
             self._classes[rows],
             self._recipe,
             refuse,
@@ -125,7 +128,7 @@ class Fitting:
             self._classes[tested],
         )
         machine = self._train(job, fitted).machine
-        features = compared(job.encoding.encode(part), part, job.config)
+        features = job.fitted.encode(part, Notes()).compared
         return (
             classes,
             machine.probabilities(features, self._engine, nothing_to_compare(self._data, tested)),
@@ -135,14 +138,14 @@ class Fitting:
             ).T,
         )
 
-    def _dependence(self, trained: Trained, features: list[Feature], at: int) -> dict[str, Any]:
+    def _dependence(self, trained: Trained, features: EncodedTable, at: int) -> dict[str, Any]:
         holders, means = evaluation.partial_dependence(
             trained.machine, features, at, self._engine, self._recipe.seed
         )
-        name, rows = features[at].name, self._rows[holders]
-        is_number = self._data.fields[name].attribute.name == "numeric"
+        name, rows = features.names[at], self._rows[holders]
+        is_number = self._data.attribute(name).name == "numeric"
         values = (
-            self._data.cells[name][rows].tolist()
+            self._data.parse(name)[0, rows].tolist()
             if is_number
             else [self._data.cell(name, row) for row in rows.tolist()]
         )
@@ -151,14 +154,15 @@ class Fitting:
             "probabilities": dict(zip(self.labels, means.T.tolist(), strict=False)),
         }
 
-    def _note_uncodable(self, features: list[Feature]) -> None:
-        uncodable = [feature.name for feature in features if not isinstance(feature, CODABLE)]
+    def _note_uncodable(self, features: EncodedTable) -> None:
+        uncodable = [block.name for block in features.blocks if not isinstance(block, CODABLE)]
         if self._recipe.representatives.startswith("kmeans"):
             if uncodable:
                 raise refusal(
-                    f"K-means has no centre for {listing(uncodable)}.", "--representatives pam"
+                    f"K-means has no centre for {listing(uncodable)}.",
+                    argument("representatives", "pam"),
                 )
-            if not complete_rows(features).all():
+            if not features.is_complete:
                 self._notes.add("K-means takes a column's mean for a missing cell")
         elif uncodable:
             self._notes.add(f"the logistic regression beside it cannot use {listing(uncodable)}")
@@ -169,7 +173,7 @@ def _with_measure(inputs: Inputs) -> Schema:
     if inputs.measure is None and not schema.names_its_measure:
         schema = schema.with_measure(MEASURES[0])
     if schema.measure not in MEASURES:
-        fixes = (f"--measure {name}" for name in MEASURES)
+        fixes = (argument("measure", name) for name in MEASURES)
         raise refusal(f"the delta-machine does not work under {schema.measure}.", *fixes)
     return schema
 

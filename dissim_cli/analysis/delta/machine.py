@@ -14,8 +14,10 @@ from dissim_cli.analysis.delta.lasso import Linear, fit_lasso
 from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.indicators import as_numbers, centres, to_table
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.features import Feature, Numbers, take_rows
-from dissim_cli.attributes.statistics import mean_and_deviation
+from dissim_cli.attributes.statistics import filled_columns, means_and_deviations
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.bands import in_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import refusal
@@ -44,17 +46,17 @@ Refuse = Callable[[int], Exception]
 @dataclass(frozen=True)
 class Machine:
     method: MeasureConfig
-    representatives: list[Feature]
+    representatives: EncodedTable
     averaged: bool
     """Whether the representatives hold shares of labels, so that rows must become indicators."""
     linear: Linear
 
     def probabilities(
-        self, features: list[Feature], engine: Engine, refuse: Refuse | None = None
+        self, features: EncodedTable, engine: Engine, refuse: Refuse | None = None
     ) -> Floats:
         """With no `refuse`, a row that has nothing to compare gets NaN."""
         if not self.linear.coefficients.size:
-            return self.linear.probabilities(np.empty((len(features[0].seen), 0)))
+            return self.linear.probabilities(np.empty((features.rows, 0)))
         rows = _numbers(features, self.method) if self.averaged else features
         return self.linear.probabilities(
             _distances(self.method, rows, self.representatives, engine, refuse)
@@ -72,7 +74,7 @@ class Trained:
 
 
 def train(space: FiniteDistances, classes: Ints, recipe: Recipe, refuse: Refuse) -> Trained:
-    rows, averaged = space.features, recipe.representatives == "kmeans-b"
+    rows, averaged = space.computed.left, recipe.representatives == "kmeans-b"
     if recipe.representatives.startswith("kmeans"):
         table = _z_scored_table(space)
         members = [
@@ -82,7 +84,7 @@ def train(space: FiniteDistances, classes: Ints, recipe: Recipe, refuse: Refuse)
         groups[np.concatenate(members)] = np.repeat(
             np.arange(len(members)), list(map(len, members))
         )
-        rows = _numbers(rows, space.method) if averaged else rows
+        rows = _numbers(rows, space.computed.config) if averaged else rows
         candidates = centres(rows, groups, "mean" if averaged else "nearest")
     else:
         exemplars = np.arange(space.rows)
@@ -90,12 +92,12 @@ def train(space: FiniteDistances, classes: Ints, recipe: Recipe, refuse: Refuse)
             exemplars = np.concatenate(
                 [part[_medoids(space.part(part), recipe)] for part in members_of(classes)]
             )
-        members, candidates = list(exemplars[:, None]), take_rows(rows, exemplars)
-    distances = _distances(space.method, rows, candidates, space.engine, refuse)
+        members, candidates = list(exemplars[:, None]), rows.take(exemplars)
+    distances = _distances(space.computed.config, rows, candidates, space.engine, refuse)
     linear = fit_lasso(distances, classes, recipe.seed, recipe.penalty)
     active = np.flatnonzero(linear.coefficients.any(axis=0))
     linear = replace(linear, coefficients=linear.coefficients[:, active])
-    machine = Machine(space.method, take_rows(candidates, active), averaged, linear)
+    machine = Machine(space.computed.config, candidates.take(active), averaged, linear)
     return Trained(machine, [members[at] for at in active], members)
 
 
@@ -120,30 +122,33 @@ def _k_means(table: Floats, recipe: Recipe) -> list[Ints]:
 
 def _z_scored_table(space: FiniteDistances) -> Floats:
     """K-means works on adjusted Euclidean distance, also where the machine then uses Gower."""
-    features = [
-        replace(feature, spread=mean_and_deviation(feature.values[feature.seen])[1])
-        if space.method.is_gower
-        and isinstance(feature, Numbers)
-        and not feature.ordinal
-        and feature.seen.any()
-        else feature
-        for feature in space.features
-    ]
-    return to_table(as_numbers(features, nominal_weight(space.method)))
+    config, table = space.computed.config, space.computed.left
+    if config.is_gower:
+        table = EncodedTable(map(_z_scored, table.blocks))
+    return to_table(as_numbers(table, nominal_weight(config)))
+
+
+def _z_scored(block: Block) -> Block:
+    if not isinstance(block, Numbers) or block.ordinal:
+        return block
+    spreads = block.spreads.copy()
+    for columns, cells in filled_columns(block.values):
+        spreads[columns] = means_and_deviations(cells)[1]
+    return replace(block, spreads=spreads)
 
 
 def nominal_weight(method: MeasureConfig) -> float:
     return 1.0 if method.is_gower else method.option("nominal_weight")
 
 
-def _numbers(features: list[Feature], method: MeasureConfig) -> list[Feature]:
-    return list(as_numbers(features, nominal_weight(method)))
+def _numbers(features: EncodedTable, method: MeasureConfig) -> EncodedTable:
+    return as_numbers(features, nominal_weight(method))
 
 
 def _distances(
     method: MeasureConfig,
-    rows: list[Feature],
-    others: list[Feature],
+    rows: EncodedTable,
+    others: EncodedTable,
     engine: Engine,
     refuse: Refuse | None,
 ) -> Floats:

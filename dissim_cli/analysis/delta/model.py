@@ -1,14 +1,14 @@
 """The model as versioned JSON: its schema, scales, representatives and coefficients."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
-from pydantic import TypeAdapter
 
 from dissim_cli.analysis.delta.lasso import Linear
 from dissim_cli.analysis.delta.machine import (
@@ -18,38 +18,40 @@ from dissim_cli.analysis.delta.machine import (
     nominal_weight,
     nothing_to_compare,
 )
-from dissim_cli.analysis.delta.stored import arrays_of, with_arrays
 from dissim_cli.analysis.indicators import as_numbers
 from dissim_cli.arrays import Ints
-from dissim_cli.attributes.conventions import ParseConventions
-from dissim_cli.attributes.features import Feature, take_rows
 from dissim_cli.attributes.labels import Labels
+from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import DissimError, InputError, Notes, refusal
-from dissim_cli.jobs.dataset import Dataset, read_dataset
-from dissim_cli.jobs.encoding import Encoding, compared
-from dissim_cli.jobs.job import Inputs, Job, method_of
+from dissim_cli.jobs.dataset import Dataset
+from dissim_cli.jobs.fitted import FittedMeasure
+from dissim_cli.jobs.job import Job
+from dissim_cli.jobs.stored import fitted_document, fitted_from, rows_document, rows_from
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.output.records import Batch
 from dissim_cli.schema.binding import read_options_for
-from dissim_cli.schema.document import Document, read_document
-from dissim_cli.schema.model import Schema, schema_from
 from dissim_cli.tables import arrow, contents
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.text import printable
+from dissim_cli.wording import command
 
-_OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
 KIND, MODEL_VERSION = "dissim delta-machine", 1
 
 
 def model_document(
-    job: Job, target: str, labels: Labels, trained: Trained, rows: Ints, recipe: Recipe
+    job: Job,
+    data: Dataset,
+    target: str,
+    labels: Labels,
+    trained: Trained,
+    rows: Ints,
+    recipe: Recipe,
 ) -> dict[str, Any]:
-    """`rows` are the table's rows that it was trained on."""
-    machine, data = trained.machine, job.data
-    predictors = [feature.name for feature in job.left]
-    habits = data.conventions()
+    """`rows` are those of `data` that it was trained on."""
+    machine = trained.machine
+    predictors = job.left.names
     is_exemplar = not recipe.representatives.startswith("kmeans")
 
     def describe(at: int, members: Ints) -> dict[str, Any]:
@@ -60,60 +62,34 @@ def model_document(
         }
         if is_exemplar:
             return {
-                "id": data.ids[row],
+                "id": str(data.ids[row]),
                 **entry,
                 "values": {name: data.cell(name, row) for name in predictors},
             }
-        profiles = data.part(members).profiles()
+        profiles = dict(data.part(members).profiles())
         typical = {
             name: profiles[name].get("mean", profiles[name].get("mode")) for name in predictors
         }
         return {"size": len(members), **entry, "values": typical}
 
     return job.provenance() | {
+        "input": data.provenance(),
         "kind": KIND,
         "format_version": MODEL_VERSION,
         "target": target,
         "classes": labels.labels,
         "recipe": asdict(recipe),
-        "schema": _schema_document(job, predictors),
-        "scales": {name: job.encoding.scales[name] for name in predictors},
-        "habits": {"decimal": habits.decimal, "date_orders": habits.date_orders},
-        "weights": job.encoding.weights,
+        **fitted_document(job.fitted),
         "penalty": machine.linear.penalty,
         "intercepts": machine.linear.intercepts.tolist(),
-        "candidates": [data.ids[int(rows[m[0]])] for m in trained.candidates]
+        "candidates": [str(data.ids[int(rows[m[0]])]) for m in trained.candidates]
         if is_exemplar
         else [],
         "candidate_count": len(trained.candidates),
         "representatives": [
             describe(at, rows[members]) for at, members in enumerate(trained.members)
         ],
-        "encoded": [arrays_of(feature) for feature in machine.representatives],
-    }
-
-
-def _schema_document(job: Job, predictors: list[str]) -> dict[str, Any]:
-    """With patterns expanded, and all that is no predictor ignored."""
-    schema, fields = job.schema, job.data.fields
-    names = schema.columns if not schema.csv.header else fields
-    columns = {
-        name: fields[name].attribute.declaration() if name in predictors else "ignore"
-        for name in names
-    }
-    if schema.csv.header:
-        columns |= {name: "ignore" for name, entry in schema.columns.items() if entry is None}
-    root = schema.document.root
-    kept = {
-        key: root[key]
-        for key in ("id", "missing", "scale", "balance", "gaps", "csv")
-        if key in root
-    }
-    if "csv" in kept:  # these describe the training file, and would cost another file its rows
-        kept["csv"] = {key: v for key, v in (kept["csv"] or {}).items() if key not in _OF_ONE_FILE}
-    return kept | {
-        "measure": {"name": schema.measure, **schema.measure_options},
-        "columns": columns,
+        "encoded": rows_document(machine.representatives),
     }
 
 
@@ -123,15 +99,16 @@ class Model:
     document: dict[str, Any]
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
-        contents.require_existing(path)
-        where = printable(str(path))
-        try:
-            document = orjson.loads(contents.decode(path.read_bytes(), str(path)))
-        except (orjson.JSONDecodeError, InputError, IsADirectoryError):
-            document = None
+    def load(cls, source: str | os.PathLike[str] | Mapping[str, Any]) -> "Model":
+        document: Any = dict(source) if isinstance(source, Mapping) else None
+        where = "the model"
+        if isinstance(source, str | os.PathLike):
+            contents.require_existing(path := Path(source))
+            where = printable(str(path))
+            with suppress(orjson.JSONDecodeError, InputError, IsADirectoryError):
+                document = orjson.loads(contents.decode(path.read_bytes(), str(path)))
         if not isinstance(document, dict) or document.get("kind") != KIND:
-            raise refusal("it is not a model from `dissim delta fit`.", where=where)
+            raise refusal(f"it is not a model from {command('delta fit')}.", where=where)
         if (version := document.get("format_version")) != MODEL_VERSION:
             message = f"the model has version {version}, and this dissim reads {MODEL_VERSION}."
             raise refusal(message, "upgrade dissim", where=where)
@@ -139,39 +116,25 @@ class Model:
 
     def predict(self, source: TableSource, engine: Engine, notes: Notes) -> Batch:
         with self._reading():
-            schema = schema_from(Document(self.name, read_document(self.document["schema"]).root))
+            fitted = fitted_from(self.document, self.name)
             target, classes = self.document["target"], arrow.from_texts(self.document["classes"])
-            scales = {
-                name: TypeAdapter(entry.scale_type).validate_python(self.document["scales"][name])
-                for name, entry in schema.columns.items()
-                if entry
-            }
-            encoding = Encoding(
-                scales,
-                {name: float(w) for name, w in self.document["weights"].items() if name in scales},
-            )
-            habits = TypeAdapter(ParseConventions).validate_python(
-                self.document["habits"] | {"settles_doubt": True}
-            )
-        data = _read(source, schema, target, habits, notes)
-        method = method_of(schema, Inputs(source, schema), notes)
-        features = compared(encoding.encode(data), data, method)
+        data = _for_table(fitted, source, target).read(source, notes)
+        features = data.compared
         with self._reading():
-            machine = self._machine(method, features)
+            machine = self._machine(fitted.config, features)
         probabilities = machine.probabilities(features, engine, nothing_to_compare(data))
         by_class = zip(self.document["classes"], probabilities.T, strict=True)
         return {
-            "id": data.ids.texts,
+            "id": data.ids.take(),
             "prediction": classes.take(arrow.from_numpy(probabilities.argmax(axis=1))),
             **{f"probability_{label}": column for label, column in by_class},
         }
 
-    def _machine(self, method: MeasureConfig, features: list[Feature]) -> Machine:
+    def _machine(self, method: MeasureConfig, features: EncodedTable) -> Machine:
         document, active = self.document, self.document["representatives"]
         averaged = document["recipe"]["representatives"] == "kmeans-b"
-        one_row = take_rows(features, np.arange(1))
+        one_row = features.take(np.arange(1))
         templates = as_numbers(one_row, nominal_weight(method)) if averaged else one_row
-        stored = zip(templates, document["encoded"], strict=True)
         logits = len(document["classes"]) if len(document["classes"]) > 2 else 1
         coefficients = np.array([entry["coefficients"] for entry in active], np.float64)
         linear = Linear(
@@ -179,9 +142,7 @@ class Model:
             coefficients.reshape(len(active), logits).T,
             document["penalty"],
         )
-        representatives = [
-            with_arrays(template, arrays, len(active)) for template, arrays in stored
-        ]
+        representatives = rows_from(document["encoded"], templates, len(active))
         return Machine(method, representatives, averaged, linear)
 
     @contextmanager
@@ -197,14 +158,13 @@ class Model:
             ) from None
 
 
-def _read(
-    source: TableSource, schema: Schema, target: str, habits: ParseConventions, notes: Notes
-) -> Dataset:
-    if not schema.csv.header and len(open_table(source, ReadOptions(csv=schema.csv)).headers) < len(
-        read_options_for(schema).names
-    ):
-        schema = replace(
-            schema,
-            columns={name: entry for name, entry in schema.columns.items() if name != target},
-        )
-    return read_dataset(source, schema, notes, habits)
+def _for_table(fitted: FittedMeasure, source: TableSource, target: str) -> FittedMeasure:
+    """A file with no header may lack the target's field."""
+    schema = fitted.schema
+    if schema.csv.header:
+        return fitted
+    fields = len(open_table(source, ReadOptions(csv=schema.csv)).headers)
+    if fields >= len(read_options_for(schema).names):
+        return fitted
+    columns = {name: entry for name, entry in schema.columns.items() if name != target}
+    return replace(fitted, schema=replace(schema, columns=columns))

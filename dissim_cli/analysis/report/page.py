@@ -13,13 +13,14 @@ from dissim_cli.analysis.distances import FiniteDistances, sample_rows
 from dissim_cli.analysis.embedding import embed
 from dissim_cli.analysis.plots import COLOURS
 from dissim_cli.analysis.report import figures
-from dissim_cli.analysis.report.shares import column_shares
 from dissim_cli.attributes.profile_text import in_words, shape_of
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import blocks
 from dissim_cli.errors import InputError, Notes, refusal
-from dissim_cli.jobs.job import Job, fit_job
+from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.measuring.families import family_of
+from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, plural, printable
 from dissim_cli.wording import command
@@ -38,7 +39,7 @@ def render_report(
     """The pictures are of DATA alone. A reference serves only the checks."""
     checks = _checks(job, engine, holdout, seed)
     if job.right is not None:
-        job = fit_job(job.inputs, job.schema, job.config, job.data, job.data, job.notes)
+        job = Job.within(job.data, job.schema, job.config, job.notes)
     if job.data.rows < 3:
         raise refusal(
             "a report needs at least 3 rows.", f"{command('compute')} shows so small a matrix"
@@ -53,8 +54,8 @@ def render_report(
     random = np.random.default_rng(seed)
     mapped, heated = (sample_rows(space.rows, most, random) for most in (MAP_ROWS, HEAT_ROWS))
     embedding = embed(space.part(mapped), 2, seed, Notes())
-    ids = [job.data.ids[row] for row in mapped.tolist()]
-    shares = column_shares(job.config, space.part(heated).features)
+    ids = [str(job.data.ids[row]) for row in mapped.tolist()]
+    shares = _column_shares(space.part(heated).computed)
     names = sorted(summary["columns"], key=lambda name: -(shares or {}).get(name, -1))
     return _template().render(
         summary=summary,
@@ -72,6 +73,13 @@ def render_report(
         checks=checks,
         notes=list(job.notes),
     )
+
+
+def _column_shares(matrix: PairwiseMatrix) -> dict[str, float] | None:
+    if (totals := family_of(matrix.config).column_shares(matrix.left)) is None:
+        return None
+    whole = sum(totals) or 1
+    return {name: total / whole for name, total in zip(matrix.left.names, totals, strict=True)}
 
 
 def _checks(
@@ -94,6 +102,11 @@ def _checks(
     return shown
 
 
+def _shortened(value: object, most: int = 80) -> str:
+    text = str(value)
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
 def _template() -> jinja2.Template:
     def tame(value: object) -> object:
         return (
@@ -113,6 +126,6 @@ def _template() -> jinja2.Template:
         "in_words": in_words,
         "shape_of": shape_of,
         "percent": lambda share: f"{share:.0%}" if not 0 < share < 0.01 else "<1%",
-        "short": lambda text, most=80: text if len(text) <= most else text[: most - 3] + "...",
+        "short": _shortened,
     }
     return environment.from_string((resources.files(__package__) / "page.html").read_text("utf-8"))

@@ -1,19 +1,23 @@
 """Columns of two states."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from dissim_cli.arrays import Ints
-from dissim_cli.attributes.base import Field, Profile, Scaling
-from dissim_cli.attributes.features import Flags
+from dissim_cli.arrays import Array, Ints
+from dissim_cli.attributes.base import Profile, Scaling
+from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import Labelled, Labels, loosen, normalise
-from dissim_cli.attributes.numbers import read_numbers
+from dissim_cli.attributes.numbers import blank_cells, read_numbers
+from dissim_cli.attributes.parallel import run_all
+from dissim_cli.blocks.labels import Flags
 from dissim_cli.errors import InputError
 from dissim_cli.options import Texts
+from dissim_cli.tables import arrow
 from dissim_cli.text import listing, number, quote, yaml_entry
 
 BINARY_WORDS = [
@@ -35,6 +39,8 @@ def binary_words(labels: Iterable[str]) -> tuple[str, str] | None:
 
 @dataclass(frozen=True)
 class States:
+    """Some columns that share their two labels. The codes are columns by rows."""
+
     cells: Labels
     present: list[bool] | None
     """Which labels mean presence, where that is known."""
@@ -53,6 +59,26 @@ class States:
     def take(self, rows: Ints) -> "States":
         return States(self.cells.take(rows), self.present)
 
+    def column(self, at: int) -> Labels:
+        return Labels(self.cells.labels, self.cells.codes[at])
+
+
+@dataclass(frozen=True)
+class BinaryCells:
+    """A run of columns, in as few parts as their labels allow."""
+
+    parts: list[States]
+
+    def take(self, rows: Ints) -> "BinaryCells":
+        return BinaryCells([part.take(rows) for part in self.parts])
+
+    def within(self, field: Field) -> Iterator[tuple[States, Field, slice]]:
+        """Each part, with its columns as a field and as a slice of the run."""
+        first = 0
+        for part in self.parts:
+            columns = slice(first, first := first + len(part.cells.codes))
+            yield part, field.part(columns), columns
+
 
 @dataclass(frozen=True)
 class KnownStates:
@@ -61,8 +87,10 @@ class KnownStates:
     oriented: bool
 
 
-class Binary(Labelled[States, KnownStates]):
+class Binary(Labelled[BinaryCells, list[KnownStates]]):
     scale_type = KnownStates
+    stacks = True
+    skips_shared_absence: ClassVar[bool] = False
     takes_any_label = False
 
     present: Texts = ()
@@ -76,7 +104,39 @@ class Binary(Labelled[States, KnownStates]):
             raise ValueError("`present` needs a label; an empty cell can only mean absence")
         return self
 
-    def parse(self, field: Field) -> States:
+    def parse(self, field: Field) -> BinaryCells:
+        if states := self._stored_states(field):
+            return BinaryCells([states])
+        calls = [partial(self._parts, field.part(b)) for b in field.table.batches(len(field.names))]
+        return BinaryCells([part for parts in run_all(calls, field.table.rows) for part in parts])
+
+    def _parts(self, field: Field) -> list[States]:
+        stacked = field.stacked() if len(field.names) > 1 else None
+        if stacked and (states := self._shared_states(stacked)):
+            return [_in_columns(states, len(field.names))]
+        return field.each_column(lambda column, at: _in_columns(self._states(column), 1))
+
+    def _stored_states(self, field: Field) -> States | None:
+        """For booleans, or 0 and 1, that NumPy holds: the rules are applied to each value once."""
+        stored = field.table.cells.numbers(field.positions)
+        if stored is None or not (stored.dtype == bool or ((stored == 0) | (stored == 1)).all()):
+            return None
+        codes = stored.astype(bool, copy=False).view(np.int8)
+        occurring = np.arange(codes.min(), codes.max() + 1).astype(stored.dtype)
+        if not (states := self._shared_states(field.with_cells(arrow.from_numpy(occurring)))):
+            return None
+        cells = Labels(["0", "1"], codes).recoded(np.resize(states.cells.codes, 2))
+        return States(Labels(states.cells.labels, cells), states.present)
+
+    def _shared_states(self, field: Field) -> States | None:
+        """For the cells of several columns, if their labels mean the same in all of them."""
+        try:
+            states = self._states(field)
+        except InputError:  # reading the columns one by one finds where
+            return None
+        return None if states.present is None else states
+
+    def _states(self, field: Field) -> States:
         present, absent = list(map(normalise, self.present)), list(map(normalise, self.absent))
         cells = self.read_labels(field, present + absent, markers="missing")
         rest = [label for label in cells.labels if label not in present + absent]
@@ -115,24 +175,39 @@ class Binary(Labelled[States, KnownStates]):
             yaml_entry(field.name, "nominal"),
         )
 
-    def fit(self, cells: States, field: Field, scaling: Scaling) -> KnownStates:
-        labels = cells.cells.labels
-        if cells.present is None:
-            return KnownStates(labels, [at == 0 for at in range(len(labels))], oriented=False)
-        return KnownStates(labels, cells.present, oriented=True)
+    def fit(self, cells: BinaryCells, field: Field, scaling: Scaling) -> list[KnownStates]:
+        scales = []
+        for part in cells.parts:
+            labels = part.cells.labels
+            present = part.present or [at == 0 for at in range(len(labels))]
+            known = KnownStates(labels, present, oriented=part.present is not None)
+            scales += [known] * len(part.cells.codes)
+        return scales
 
-    def encode(self, cells: States, field: Field, scale: KnownStates) -> Flags:
-        present = cells.present
-        if present is None or not scale.oriented:
-            present = self._as_in_reference(cells.cells, field, scale)
-        flags = cells.cells.recoded(present)
+    def encode(self, cells: BinaryCells, field: Field, scale: list[KnownStates]) -> Flags:
+        oriented, parts = np.array([known.oriented for known in scale]), list[Array]()
+
+        def as_in_reference(part: States, known: list[KnownStates], column: Field, at: int) -> Ints:
+            if part.present is not None and known[at].oriented:
+                return part.column(at).recoded(part.present)
+            labels = part.column(at).used()
+            return labels.recoded(self._as_in_reference(labels, column, known[at]))
+
+        for part, columns, span in cells.within(field):
+            if part.present is not None and oriented[span].all():
+                parts.append(part.cells.recoded(part.present))
+            else:
+                parts.append(
+                    np.array(columns.each_column(partial(as_in_reference, part, scale[span])))
+                )
+        flags = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return Flags(
-            name=field.name,
+            names=field.names,
             weight=self.weight,
-            seen=flags >= 0,
-            absent=flags == 0 if isinstance(self, AsymmetricBinary) else None,
+            observed=flags >= 0,
+            absent=flags == 0 if self.skips_shared_absence else None,
             present=flags > 0,
-            oriented=scale.oriented,
+            oriented=oriented,
         )
 
     def _as_in_reference(self, cells: Labels, field: Field, scale: KnownStates) -> list[bool]:
@@ -149,11 +224,25 @@ class Binary(Labelled[States, KnownStates]):
                 field.note(f"the reference lacks the label {quote(label)}")
         return [states[key(label)] for label in cells.labels]
 
-    def profile(self, cells: States) -> Profile:
-        profile = cells.cells.profile()
-        if cells.present is not None:
-            profile["present"] = int(cells.cells.counts()[np.array(cells.present, bool)].sum())
-        return profile
+    def profiles(self, cells: BinaryCells) -> Iterator[Profile]:
+        for part in cells.parts:
+            for column in map(part.column, range(len(part.cells.codes))):
+                profile = column.profile()
+                if part.present is not None:
+                    profile["present"] = int(column.counts()[np.array(part.present, bool)].sum())
+                yield profile
+
+    def column_scales(self, scale: list[KnownStates]) -> Iterator[KnownStates]:
+        return iter(scale)
+
+    def joined_scales(self, scales: Sequence[KnownStates]) -> list[KnownStates]:
+        return list(scales)
+
+
+def _in_columns(states: States, count: int) -> States:
+    return States(
+        Labels(states.cells.labels, states.cells.codes.reshape(count, -1)), states.present
+    )
 
 
 class SymmetricBinary(Binary):
@@ -166,6 +255,7 @@ class AsymmetricBinary(Binary):
     """0 if both are present, 1 if one is. Two absences are skipped."""
 
     name = "asymmetric_binary"
+    skips_shared_absence = True
 
     above: float | None = None
 
@@ -175,14 +265,22 @@ class AsymmetricBinary(Binary):
             raise ValueError("`above` reads numbers, so it takes no labels beside it")
         return self
 
-    def parse(self, field: Field) -> States:
-        if self.above is not None:
-            values, limit = read_numbers(field), number(self.above)
-            codes = np.where(np.isnan(values), -1, values > self.above)
-            if self.blank_is_absence:
-                codes[field.column.blanks()] = 0
-            return States(Labels([f"{limit} or less", f"above {limit}"], codes), [False, True])
-        states = super().parse(field)
+    @property
+    def may_hold_counts(self) -> bool:
+        return self.above == 0
+
+    def parse(self, field: Field) -> BinaryCells:
+        if self.above is None:
+            return super().parse(field)
+        values, limit = read_numbers(field), number(self.above)
+        codes = (values > self.above).view(np.int8) - np.isnan(values)
+        if self.blank_is_absence:
+            codes[blank_cells(field)] = 0
+        labels = Labels([f"{limit} or less", f"above {limit}"], codes)
+        return BinaryCells([States(labels, [False, True])])
+
+    def _states(self, field: Field) -> States:
+        states = super()._states(field)
         if states.present is None:
             labels = states.cells.labels
             raise field.refuse(
@@ -192,17 +290,25 @@ class AsymmetricBinary(Binary):
             )
         return states
 
-    def fit(self, cells: States, field: Field, scaling: Scaling) -> KnownStates:
-        one_value = len(cells.cells.labels) == 1 or (
-            self.above is not None and np.count_nonzero(cells.cells.counts()) == 1
-        )
-        if one_value and field.markers is None and not self.absent:
-            if (blanks := field.column.blanks()).any():
-                raise field.refuse(
-                    "its filled cells all mean the same, so its empty ones may mean absent or "
-                    "missing.",
-                    {"absent": ""},
-                    {"missing": [""]},
-                    row=int(np.argmax(blanks)),
-                )
+    def fit(self, cells: BinaryCells, field: Field, scaling: Scaling) -> list[KnownStates]:
+        if field.markers is None and not self.absent:
+            for part, columns, _ in cells.within(field):
+                _refuse_doubtful_blanks(part.cells.codes, columns)
         return super().fit(cells, field, scaling)
+
+
+def _refuse_doubtful_blanks(codes: Ints, field: Field) -> None:
+    if codes.min() >= 0:
+        return
+    highest = codes.max(axis=1, keepdims=True)
+    one_value = ((codes == highest) | (codes < 0)).all(axis=1, keepdims=True) & (highest >= 0)
+    if (one_value & (codes < 0)).any():
+        field.forbid(
+            one_value & blank_cells(field),
+            lambda column, blanks: column.refuse(
+                "its filled cells all mean the same, so its empty ones may mean absent or missing.",
+                {"absent": ""},
+                {"missing": [""]},
+                row=int(np.argmax(blanks)),
+            ),
+        )

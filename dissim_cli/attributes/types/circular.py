@@ -1,18 +1,20 @@
 """Values that wrap round: hours, compass points, months."""
 
 import math
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 from pydantic import model_validator
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Field, Profile, Scaling
+from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.dates import CLOCK_TIME
-from dissim_cli.attributes.features import Angles
+from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import Labelled, Labels, Levels
 from dissim_cli.attributes.numbers import read_numbers
 from dissim_cli.attributes.statistics import filled
+from dissim_cli.blocks.numbers import Angles
 from dissim_cli.options import Positive
 
 _BINS = 12
@@ -22,10 +24,10 @@ _DAY = 86400
 def _clock_times(field: Field) -> Floats | None:
     """Seconds since midnight, if the column holds times of day. The period is then one day."""
     texts, codes = field.column.distinct()
-    gaps = {"", *field.markers_in_force}
+    missing = {"", *field.markers_in_force}
     seconds = []
     for text in [*texts, ""]:
-        if not (time := CLOCK_TIME.fullmatch(text)) and text not in gaps:
+        if not (time := CLOCK_TIME.fullmatch(text)) and text not in missing:
             return None
         seconds.append(
             int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3] or 0) if time else math.nan
@@ -62,21 +64,26 @@ class Circular(Labelled[Floats, None]):
         ):
             return seconds * self.length / _DAY % self.length
         # Twice, since a tiny negative value first rounds up to the period itself.
-        return read_numbers(field) % self.length % self.length
+        return read_numbers(field).ravel() % self.length % self.length
 
     def fit(self, cells: Floats, field: Field, scaling: Scaling) -> None:
         return None
 
     def encode(self, cells: Floats, field: Field, scale: None) -> Angles:
-        seen = ~np.isnan(cells)
+        values = cells[None]
         return Angles(
-            name=field.name, weight=self.weight, seen=seen, values=cells, period=self.length
+            names=field.names,
+            weight=self.weight,
+            observed=~np.isnan(values),
+            values=values,
+            period=self.length,
         )
 
-    def profile(self, cells: Floats) -> Profile:
+    def profiles(self, cells: Floats) -> Iterator[Profile]:
         if self.levels:
             codes = np.nan_to_num(cells, nan=-1).astype(np.int64)
-            return Labels(list(self.levels), codes).profile(ordered=True)
+            yield Labels(list(self.levels), codes).profile(ordered=True)
+            return
         values = filled(cells)
         profile: Profile = {"missing": len(cells) - len(values)}
         if len(values):
@@ -88,7 +95,7 @@ class Circular(Labelled[Floats, None]):
                 "concentration": abs(resultant),
                 "histogram": {"edges": edges.tolist(), "counts": counts.tolist()},
             }
-        return profile
+        yield profile
 
     def scale_profile(self, scale: None) -> Profile:
         return {"scale": "period", "divisor": self.length / 2}

@@ -1,17 +1,18 @@
 """Dates and times."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Field, Profile, Scaling
+from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.dates import parse_instant, read_instants, to_iso
-from dissim_cli.attributes.scales import NumberScale
-from dissim_cli.attributes.statistics import number_profile
+from dissim_cli.attributes.field import Field
+from dissim_cli.attributes.scales import NumberScale, NumberScales
 from dissim_cli.attributes.types.numeric import Quantity
 
-_SECOND = 1e6  # cells are whole microseconds, so that their gaps are exact
+_SECOND = 1e6  # cells are whole microseconds, so that their differences are exact
 
 
 class Datetime(Quantity):
@@ -23,7 +24,7 @@ class Datetime(Quantity):
     format: str | None = None
 
     def read(self, field: Field) -> Floats:
-        return read_instants(field, self.format)
+        return read_instants(field, self.format)[None]
 
     def bounds(self) -> Floats | None:
         if self.range is None:
@@ -36,19 +37,19 @@ class Datetime(Quantity):
     def transformed(self, values: Floats) -> Floats:
         return super().transformed(values / _SECOND) if self.transform else values
 
-    def fit(self, cells: Floats, field: Field, scaling: Scaling) -> NumberScale:
+    def fit(self, cells: Floats, field: Field, scaling: Scaling) -> NumberScales:
         scale = super().fit(cells, field, scaling)
-        unscaled = scale.method == "none" and not self.transform
-        return replace(scale, spread=_SECOND) if unscaled else scale
+        unscaled = scale.methods[0] == "none" and not self.transform
+        return replace(scale, spreads=np.array([_SECOND])) if unscaled else scale
 
-    def profile(self, cells: Floats) -> Profile:
-        profile = number_profile(cells)
+    def profiles(self, cells: Floats) -> Iterator[Profile]:
+        (profile,) = super().profiles(cells)
         if "mean" in profile:
             for key in ("mean", "min", "q1", "median", "q3", "max"):
                 profile[key] = to_iso(profile[key])
             profile["std"] /= _SECOND
             profile["histogram"]["edges"] = list(map(to_iso, profile["histogram"]["edges"]))
-        return profile
+        yield profile
 
     def scale_profile(self, scale: NumberScale) -> Profile:
         in_time = not self.transform and not scale.ranks

@@ -1,12 +1,14 @@
 """Labels with no order."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import pydantic
 
-from dissim_cli.attributes.base import Field, Profile, Scaling
-from dissim_cli.attributes.features import Categories, Indicators
+from dissim_cli.attributes.base import Profile, Scaling
+from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, Levels, normalise
+from dissim_cli.blocks.labels import Categories, Indicators
 from dissim_cli.options import NonNegative, Texts
 
 MOST_ONE_HOT_STATES = 20_000
@@ -47,23 +49,23 @@ class Nominal(Labelled[Labels, KnownLabels]):
         return KnownLabels(labels + [label for label in absence if label in cells.labels])
 
     def encode(self, cells: Labels, field: Field, scale: KnownLabels) -> Categories:
-        codes = self.codes_among(cells, field, scale.labels)
+        codes = self.codes_among(cells, field, scale)[None]
         absences = [normalise(label) for label in self.absent]
         absent = None
         if absences:
-            absent = cells.recoded([label in absences for label in cells.labels]) > 0
+            absent = cells.recoded([label in absences for label in cells.labels])[None] > 0
         states = len(scale.labels)
         weight = float(states) if self.weight == "levels" else self.weight
         if self.encoding:
             states -= len(set(absences).intersection(scale.labels))
         return (Indicators if self.encoding else Categories)(
-            name=field.name,
+            names=field.names,
             weight=weight,
-            seen=codes >= 0,
+            observed=codes >= 0,
             absent=absent,
             codes=codes,
             states=states,
         )
 
-    def profile(self, cells: Labels) -> Profile:
-        return cells.profile()
+    def profiles(self, cells: Labels) -> Iterator[Profile]:
+        yield cells.profile()

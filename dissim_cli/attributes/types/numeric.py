@@ -1,6 +1,6 @@
 """Numbers, and what instants share with them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Literal, Self
 
@@ -8,11 +8,19 @@ import numpy as np
 from pydantic import model_validator
 
 from dissim_cli.arrays import Floats, Mask
-from dissim_cli.attributes.base import Attribute, Field, Profile, Scaling
-from dissim_cli.attributes.features import Numbers
-from dissim_cli.attributes.numbers import read_numbers
-from dissim_cli.attributes.scales import NumberScale, ScaleName, extremes, fit_scale
-from dissim_cli.attributes.statistics import number_profile
+from dissim_cli.attributes.base import Profile, Scaling
+from dissim_cli.attributes.field import Field
+from dissim_cli.attributes.numbers import blank_cells, read_numbers
+from dissim_cli.attributes.scales import (
+    NumberScale,
+    NumberScales,
+    ScaledAsNumbers,
+    ScaleName,
+    extremes,
+    fit_scales,
+)
+from dissim_cli.attributes.statistics import number_profiles
+from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.text import to_yaml
 
 # Each transform, with the test for what it cannot take and the words for that.
@@ -23,8 +31,8 @@ _TRANSFORMS: dict[str, tuple[np.ufunc, Callable[[Floats], Mask], str]] = {
 }
 
 
-class Quantity(Attribute[Floats, NumberScale]):
-    scale_type = NumberScale
+class Quantity(ScaledAsNumbers[Floats]):
+    """The cells are columns by rows."""
 
     scale: ScaleName | None = None
     transform: Literal["log", "log1p", "sqrt"] | None = None
@@ -48,30 +56,33 @@ class Quantity(Attribute[Floats, NumberScale]):
     def parse(self, field: Field) -> Floats:
         values = self.read(field)
         if (bounds := self.bounds()) is not None:
-            if (outside := (values < bounds[0]) | (values > bounds[1])).any():
-                complaint = f"is outside the declared range {to_yaml(self.declaration()['range'])}"
-                text = field.column.text_at(int(np.argmax(outside)))
-                raise field.refuse_cells(
-                    outside, complaint, "widen `range`", field.as_missing(text)
-                )
+            outside = f"is outside the declared range {to_yaml(self.declaration()['range'])}"
+            field.forbid(
+                (values < bounds[0]) | (values > bounds[1]),
+                lambda column, bad: column.refuse_values(bad, outside, "widen `range`"),
+            )
         if self.transform:
             _, cannot_take, complaint = _TRANSFORMS[self.transform]
-            if (bad := cannot_take(values)).any():
-                text = field.column.text_at(int(np.argmax(bad)))
-                gentler = [{"transform": "log1p"}] if (values[bad] == 0).all() else []
-                raise field.refuse_cells(bad, complaint, *gentler, field.as_missing(text))
+            impossible = cannot_take(values)
+            gentler = [{"transform": "log1p"}] if (values[impossible] == 0).all() else []
+            field.forbid(
+                impossible, lambda column, bad: column.refuse_values(bad, complaint, *gentler)
+            )
         return values
 
-    def fit(self, cells: Floats, field: Field, scaling: Scaling) -> NumberScale:
+    def fit(self, cells: Floats, field: Field, scaling: Scaling) -> NumberScales:
         method, bounds = self.scale or scaling.default, self.bounds()
         if bounds is None or not (scaling.gower or method == "range"):
-            return fit_scale(self.transformed(cells), field, method)
-        declared = fit_scale(self.transformed(bounds), field, "range")
-        low, high = extremes(self.transformed(cells))
-        return replace(declared, low=low, high=high)
+            return fit_scales(self.transformed(cells), field, method)
+        declared = fit_scales(np.tile(self.transformed(bounds), (len(cells), 1)), field, "range")
+        lows, highs = extremes(self.transformed(cells))
+        return replace(declared, lows=lows, highs=highs)
 
-    def encode(self, cells: Floats, field: Field, scale: NumberScale) -> Numbers:
-        return scale.encode(self.transformed(cells), field)
+    def encode(self, cells: Floats, field: Field, scale: NumberScales) -> Numbers:
+        return scale.encode(self.transformed(cells), field, self.weight)
+
+    def profiles(self, cells: Floats) -> Iterator[Profile]:
+        return number_profiles(cells)
 
     def scale_profile(self, scale: NumberScale) -> Profile:
         return {"scale": scale.method, "divisor": scale.spread, "transform": self.transform}
@@ -81,9 +92,10 @@ class Quantity(Attribute[Floats, NumberScale]):
 
 
 class Numeric(Quantity):
-    """The gap between two numbers, over their scale."""
+    """The difference of two numbers, over their scale."""
 
     name = "numeric"
+    stacks = True
 
     range: tuple[float, float] | None = None
     absent: Literal[""] | None = None
@@ -92,12 +104,13 @@ class Numeric(Quantity):
     def blank_is_absence(self) -> bool:
         return self.absent is not None
 
+    @property
+    def may_hold_counts(self) -> bool:
+        return True
+
     def read(self, field: Field) -> Floats:
         values = read_numbers(field)
-        return np.where(field.column.blanks(), 0, values) if self.blank_is_absence else values
+        return np.where(blank_cells(field), 0, values) if self.blank_is_absence else values
 
     def bounds(self) -> Floats | None:
         return None if self.range is None else np.array(self.range)
-
-    def profile(self, cells: Floats) -> Profile:
-        return number_profile(cells)

@@ -1,19 +1,29 @@
 """Labels or numbers whose order counts, and not their spacing."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.attributes.base import Field, Profile, Scaling
-from dissim_cli.attributes.features import Feature, TiedRanks
-from dissim_cli.attributes.labels import Labelled, Labels, Levels
+from dissim_cli.attributes.base import Profile, Scaling
+from dissim_cli.attributes.field import Field
+from dissim_cli.attributes.labels import Labelled, Labels, Levels, normalise
 from dissim_cli.attributes.numbers import read_numbers
-from dissim_cli.attributes.scales import NumberScale, Ranks, extremes, fit_scale
+from dissim_cli.attributes.scales import (
+    NumberScale,
+    NumberScales,
+    Ranks,
+    ScaledAsNumbers,
+    extremes,
+    fit_scales,
+)
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.numbers import TiedRanks
 from dissim_cli.errors import InputError
 from dissim_cli.tables import arrow
-from dissim_cli.tables.column import Column
+from dissim_cli.tables.table import Table
 from dissim_cli.text import number
 
 
@@ -28,14 +38,18 @@ class Grades:
         return Grades(self.levels.take(rows), self.values[rows])
 
 
-class Ordinal(Labelled[Grades, NumberScale]):
-    """The gap in rank, over the number of steps from the lowest level to the highest."""
+class Ordinal(Labelled[Grades, NumberScales], ScaledAsNumbers[Grades]):
+    """The difference in rank, over the number of steps from the lowest level to the highest."""
 
     name = "ordinal"
-    scale_type = NumberScale
 
     levels: Levels | None = None
     scale: Literal["levels", "observed", "podani"] = "levels"
+
+    def completed_from(self, table: Table, position: int) -> Self:
+        order = None if self.levels or self.recode else table.declared_order(position)
+        levels = tuple(dict.fromkeys(normalise(level) for level in order or () if level))
+        return self.model_copy(update={"levels": levels}) if levels else self
 
     def parse(self, field: Field) -> Grades:
         if self.levels:
@@ -48,15 +62,12 @@ class Ordinal(Labelled[Grades, NumberScale]):
 
     def _read_numbers(self, field: Field) -> Floats:
         if field.column.kind != "text" and not self.recode:
-            return read_numbers(field)
+            return np.ravel(read_numbers(field))
         cells = self.read_labels(field)
         texts = arrow.from_texts([*cells.labels, ""])
         settled = texts.take(arrow.from_numpy(cells.codes % len(texts)))
         try:
-            column = Column(field.table.source, field.column.header, settled)
-            return read_numbers(
-                replace(field, columns=[column], positions=[]) if self.recode else field
-            )
+            return np.ravel(read_numbers(field.with_cells(settled) if self.recode else field))
         except InputError:
             if not any(character.isalpha() for label in cells.labels for character in label):
                 raise
@@ -65,46 +76,46 @@ class Ordinal(Labelled[Grades, NumberScale]):
                 {"levels": [label[:200] for label in field.column.distinct()[0][:30] if label]},
             ) from None
 
-    def fit(self, cells: Grades, field: Field, scaling: Scaling) -> NumberScale:
-        method = self.scale if scaling.gower else "levels"
+    def fit(self, cells: Grades, field: Field, scaling: Scaling) -> NumberScales:
+        method, values = self.scale if scaling.gower else "levels", cells.values[None]
         if method != self.scale:
             field.note(f"`scale: {self.scale}` is for Gower; this measure scales by the levels")
-        low, high = extremes(cells.values)
         if method == "levels" and self.levels:
-            return NumberScale(method, 0.0, len(self.levels) - 1.0, low, high)
-        scale = replace(fit_scale(cells.values, field, "range"), method=method)
-        if not scale.spread or low is None or (self.levels and method == "observed"):
-            return scale
-        if method == "podani":
-            ranks = Ranks.of(cells.values)
-            return replace(scale, spread=ranks.ends[-2] + 1.0 - ranks.ends[0], ranks=ranks)
-        ranks = Ranks.of(cells.values, count_ties=False)
-        return replace(scale, centre=1.0, spread=len(ranks.values) - 1.0, ranks=ranks)
+            steps = np.array([len(self.levels) - 1.0])
+            return NumberScales([method], np.zeros(1), steps, *extremes(values))
+        (scale,) = fit_scales(values, field, "range")
+        if scale.spread and scale.low is not None and not (self.levels and method == "observed"):
+            ranks = Ranks.of(cells.values, count_ties=method == "podani")
+            if method == "podani":
+                scale = replace(scale, spread=ranks.ends[-2] + 1.0 - ranks.ends[0], ranks=ranks)
+            else:
+                scale = replace(scale, centre=1.0, spread=len(ranks.values) - 1.0, ranks=ranks)
+        return NumberScales.of([replace(scale, method=method)])
 
-    def encode(self, cells: Grades, field: Field, scale: NumberScale) -> Feature:
-        numbers = scale.encode(cells.values, field, ordinal=True)
-        if self.levels:
+    def encode(self, cells: Grades, field: Field, scale: NumberScales) -> Block:
+        numbers = scale.encode(cells.values[None], field, self.weight, ordinal=True)
+        if self.levels and numbers.far_outside is not None:
             numbers = replace(numbers, far_outside=None)  # a declared level is never absurd
-        if scale.method != "podani" or scale.ranks is None:
+        if scale.methods[0] != "podani" or not scale.ranks:
             return numbers
-        first, last = scale.ranks.ties(cells.values)
+        first, last = scale.ranks[0].ties(cells.values[None])
         return TiedRanks(
-            name=field.name,
+            names=field.names,
             weight=self.weight,
-            seen=numbers.seen,
+            observed=numbers.observed,
             far_outside=numbers.far_outside,
             first=first,
             last=last,
-            spread=scale.spread,
+            spread=float(scale.spreads[0]),
         )
 
-    def profile(self, cells: Grades) -> Profile:
+    def profiles(self, cells: Grades) -> Iterator[Profile]:
         profile = cells.levels.profile(ordered=True)
         reached = np.cumsum(cells.levels.counts())
         if profile["distinct"]:
             for key, share in (("q1", 0.25), ("median", 0.5), ("q3", 0.75)):
                 profile[key] = cells.levels.labels[reached.searchsorted(share * reached[-1])]
-        return profile
+        yield profile
 
     def scale_profile(self, scale: NumberScale) -> Profile:
         return {"scale": scale.method, "divisor": scale.spread}

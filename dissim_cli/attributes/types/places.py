@@ -1,19 +1,20 @@
 """Places on the globe, and points in a plane or in space."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 import numpy as np
 import pydantic
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.base import Attribute, Field, Profile, Scaling
+from dissim_cli.attributes.base import Attribute, Profile, Scaling
 from dissim_cli.attributes.diameter import diameter
-from dissim_cli.attributes.features import Places
+from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.numbers import read_numbers
-from dissim_cli.attributes.statistics import number_profile
-from dissim_cli.errors import Problems
+from dissim_cli.attributes.statistics import number_profiles
+from dissim_cli.blocks.places import Places
 from dissim_cli.options import Positive
 
 _LARGEST_COORDINATE = 1e150  # its square must be finite
@@ -25,7 +26,7 @@ class Reach:
 
 
 class Place(Attribute[Floats, Reach]):
-    """The cells are one row of numbers for each source column. Any gap makes the place missing."""
+    """The cells are one row of numbers for each source column. A place needs all of them."""
 
     scale_type = Reach
     on_globe: ClassVar[bool]
@@ -42,19 +43,15 @@ class Place(Attribute[Floats, Reach]):
     def declared_reach(self) -> float | None: ...
 
     def parse(self, field: Field) -> Floats:
-        problems, rows = Problems(), []
-        for at, column, (low, high, what) in zip(
-            field.positions, field.columns, self.limits(), strict=False
-        ):
-            with problems.gather():
-                part = replace(field, columns=[column], positions=[at])
-                rows.append(values := read_numbers(part))
-                if (bad := (values < low) | (values > high)).any():
-                    text = column.text_at(int(np.argmax(bad)))
-                    complaint = f"is not {what} from {low:g} to {high:g}"
-                    raise part.refuse_cells(bad, complaint, part.as_missing(text))
-        problems.raise_any()
-        cells = np.array(rows)
+        limits = self.limits()
+
+        def read(column: Field, at: int) -> Floats:
+            (values,), (low, high, what) = read_numbers(column), limits[at]
+            if (bad := (values < low) | (values > high)).any():
+                raise column.refuse_values(bad, f"is not {what} from {low:g} to {high:g}")
+            return np.asarray(values)
+
+        cells = np.array(field.each_column(read))
         cells[:, np.isnan(cells).any(axis=0)] = np.nan
         return cells
 
@@ -67,18 +64,18 @@ class Place(Attribute[Floats, Reach]):
 
     def encode(self, cells: Floats, field: Field, scale: Reach) -> Places:
         return Places(
-            name=field.name,
+            names=field.names,
             weight=self.weight,
-            seen=~np.isnan(cells[0]),
-            coordinates=self.coordinates_of(cells),
+            observed=~np.isnan(cells[:1]),
+            coordinates=self.coordinates_of(cells)[None],
             on_globe=self.on_globe,
             has_height=self.on_globe and len(cells) > 2,
             spread=scale.distance,
         )
 
-    def profile(self, cells: Floats) -> Profile:
-        parts = dict(zip(self.sources(""), map(number_profile, cells), strict=True))
-        return {"missing": int(np.isnan(cells[0]).sum()), "coordinates": parts}
+    def profiles(self, cells: Floats) -> Iterator[Profile]:
+        parts = dict(zip(self.sources(""), number_profiles(cells), strict=True))
+        yield {"missing": int(np.isnan(cells[0]).sum()), "coordinates": parts}
 
     def scale_profile(self, scale: Reach) -> Profile:
         return {"scale": "range", "divisor": scale.distance}

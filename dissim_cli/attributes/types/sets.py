@@ -1,5 +1,6 @@
 """Cells that hold several labels: baskets, tags, bags of words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -9,10 +10,11 @@ import pyarrow.compute as pc
 import pydantic
 
 from dissim_cli.arrays import Ints, Mask
-from dissim_cli.attributes.base import Field, Profile, Scaling
-from dissim_cli.attributes.features import Bags, Multisets, Sets
+from dissim_cli.attributes.base import Profile, Scaling
+from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, normalise
-from dissim_cli.attributes.statistics import number_profile
+from dissim_cli.attributes.statistics import number_profiles
+from dissim_cli.blocks.sets import Bags, Multisets, Sets
 from dissim_cli.options import Texts
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
@@ -25,12 +27,12 @@ class Baskets:
     items: Labels
     rows: Ints
     """The row of each item."""
-    seen: Mask
+    observed: Mask
 
     def take(self, rows: Ints) -> "Baskets":
-        starts = self.rows.searchsorted(np.arange(len(self.seen) + 1))
+        starts = self.rows.searchsorted(np.arange(len(self.observed) + 1))
         bags = Bags(starts, self.items.codes, np.ones(len(self.rows))).take(rows)
-        return Baskets(Labels(self.items.labels, bags.items), bags.rows, self.seen[rows])
+        return Baskets(Labels(self.items.labels, bags.items), bags.rows, self.observed[rows])
 
 
 class Set(Labelled[Baskets, KnownLabels]):
@@ -57,43 +59,43 @@ class Set(Labelled[Baskets, KnownLabels]):
         return Baskets(labels, rows, (lengths >= 0) | (from_lists and self.blank_is_absence))
 
     def _split(self, field: Field) -> Column:
-        # Whole cells are read as labels only to learn which of them are gaps.
-        seen = self.read_labels(field, [normalise(label) for label in self.absent]).codes >= 0
-        rows = np.where(seen & ~field.column.blanks(), np.arange(len(seen)), len(seen))
+        # Whole cells are read as labels only to learn which of them are missing.
+        observed = self.read_labels(field, [normalise(label) for label in self.absent]).codes >= 0
+        rows = np.where(observed & ~field.column.blanks(), np.arange(len(observed)), len(observed))
         texts = arrow.whole(pa.chunked_array([field.column.texts(), arrow.from_texts([""])]))
         texts = texts.take(arrow.from_numpy(rows))
         if arrow.matches(texts, _BRACKETED).all():  # as pandas and databases write lists
             texts = pc.replace_substring_regex(pc.utf8_slice_codeunits(texts, 1, -1), "['\"]", "")
         lists = pc.split_pattern(texts, self.separator)
-        lists = pc.if_else(arrow.from_numpy(seen), lists, pa.nulls(len(lists), lists.type))
+        lists = pc.if_else(arrow.from_numpy(observed), lists, pa.nulls(len(lists), lists.type))
         return Column(field.table.source, field.column.header, lists)
 
     def fit(self, cells: Baskets, field: Field, scaling: Scaling) -> KnownLabels:
         return KnownLabels(cells.items.labels)
 
     def encode(self, cells: Baskets, field: Field, scale: KnownLabels) -> Sets:
-        codes = self.codes_among(cells.items, field, scale.labels, cells.rows)
+        codes = self.codes_among(cells.items, field, scale, cells.rows)
         stride = int(codes.max(initial=0)) + 1
         entries, counts = np.unique(cells.rows * stride + codes, return_counts=True)
-        starts = (entries // stride).searchsorted(np.arange(len(cells.seen) + 1))
+        starts = (entries // stride).searchsorted(np.arange(len(cells.observed) + 1))
         times = counts.astype(np.float64) if self.counted else np.ones(len(entries))
         return (Multisets if self.counted else Sets)(
-            name=field.name,
+            names=field.names,
             weight=self.weight,
-            seen=cells.seen,
-            absent=cells.seen & (np.diff(starts) == 0),
+            observed=cells.observed[None],
+            absent=cells.observed[None] & (np.diff(starts) == 0),
             bags=Bags(starts, entries % stride, times),
             states=len(scale.labels),
         )
 
-    def profile(self, cells: Baskets) -> Profile:
+    def profiles(self, cells: Baskets) -> Iterator[Profile]:
         rows, items = cells.rows, cells.items
         if not self.counted:
             once = np.unique(rows * len(items.labels) + items.codes, return_index=True)[1]
             rows, items = rows[once], Labels(items.labels, items.codes[once])
-        sizes = np.where(cells.seen, np.bincount(rows, minlength=len(cells.seen)), np.nan)
-        size = number_profile(sizes)
-        return items.profile() | {"missing": size.pop("missing"), "size": size}
+        sizes = np.where(cells.observed, np.bincount(rows, minlength=len(cells.observed)), np.nan)
+        (size,) = number_profiles(sizes[None])
+        yield items.profile() | {"missing": size.pop("missing"), "size": size}
 
 
 class Multiset(Set):

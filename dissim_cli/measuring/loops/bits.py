@@ -1,24 +1,13 @@
 """Yes-or-no facts about cells, packed 64 to a word, so that one instruction counts them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Mask, Words
-from dissim_cli.attributes.features import Feature, Flags, Indicators
 from dissim_cli.compiled.patches import to_panels
 
-_SHIFTS = np.arange(8, dtype=np.uint8)[:, None]
-
-
-class Bit(NamedTuple):
-    """Two facts about one binary column, for every row."""
-
-    weight: float
-    first: Mask
-    second: Mask
+_WORD = 64
 
 
 class Packed(NamedTuple):
@@ -29,61 +18,54 @@ class Packed(NamedTuple):
     total_weight: float
 
 
-def pack(bits: Iterable[Bit], rows: int) -> Packed:
-    words, weights, total = [], [], 0.0
-    waiting: dict[float, list[Bit]] = defaultdict(list)
+class Packer:
+    """Takes two facts about each of some columns. Columns of one weight share words."""
 
-    def close_word(weight: float) -> None:
-        nonlocal total
-        _, firsts, seconds = zip(*waiting.pop(weight), strict=True)
-        words.extend([_to_word(firsts), _to_word(seconds)])
-        weights.append(weight)
-        total += weight * len(firsts)
+    def __init__(self, rows: int) -> None:
+        self._rows = rows
+        self._waiting: dict[float, list[tuple[Mask, Mask]]] = {}
+        self._words: list[Words] = []
+        self._weights: list[float] = []
+        self._total = 0.0
 
-    for bit in bits:
-        waiting[bit.weight].append(bit)
-        if len(waiting[bit.weight]) == 64:
-            close_word(bit.weight)
-    for weight in list(waiting):
-        close_word(weight)
-    panels = to_panels(words, rows, np.uint64)
-    return Packed(panels, np.array(weights, np.float64), total)
+    def add(self, weight: float, first: Mask, second: Mask) -> None:
+        waiting = self._waiting.setdefault(weight, [])
+        waiting.append((first, second))
+        count = sum(len(facts) for facts, _ in waiting)
+        if count >= _WORD:
+            self._pack(weight, count - count % _WORD)
 
+    def packed(self) -> Packed:
+        for weight in list(self._waiting):
+            self._pack(weight)
+        panels = to_panels(self._words, self._rows, np.uint64)
+        return Packed(panels, np.array(self._weights, np.float64), self._total)
 
-def _to_word(facts: tuple[Mask, ...]) -> Words:
-    # Many times faster than np.packbits, which is slow across the first axis.
-    stacked = np.array(facts).view(np.uint8)
-    word = np.zeros((stacked.shape[1], 8), np.uint8)
-    for at in range(0, len(facts), 8):
-        eight = stacked[at : at + 8]
-        word[:, at // 8] = np.bitwise_or.reduce(eight * (1 << _SHIFTS[: len(eight)]))
-    return word.view(np.uint64).ravel()
-
-
-def binaries(
-    feature: Feature, is_reference: bool, gaps_mismatch: bool = False
-) -> Iterator[tuple[Mask, Mask]]:
-    """Where each of a feature's binary columns is present, and where it is seen."""
-    if isinstance(feature, Flags):
-        yield from zip(np.atleast_2d(feature.present), np.atleast_2d(feature.seen), strict=True)
-    elif isinstance(feature, Indicators):
-        for state in range(feature.states):
-            yield feature.codes == state, feature.seen
-        # One more state stands for the labels that the reference lacks. It counts only for the
-        # rows that have such a label, so that no other row's values depend on the batch.
-        new = feature.codes >= feature.states
-        if feature.absent is not None:
-            new &= ~feature.absent
-        if gaps_mismatch:
-            yield new, np.ones_like(new)
-        else:
-            yield new, feature.seen if is_reference else new
+    def _pack(self, weight: float, count: int | None = None) -> None:
+        """The first `count` of the waiting columns, by default all."""
+        first, second = (
+            parts[0] if len(parts) == 1 else np.concatenate(parts)
+            for parts in zip(*self._waiting.pop(weight), strict=True)
+        )
+        count = count or len(first)
+        words = np.zeros((-(-count // _WORD), 2, self._rows), np.uint64)
+        _to_words(first[:count], words[:, 0])
+        _to_words(second[:count], words[:, 1])
+        self._words.append(words.reshape(2 * len(words), self._rows))
+        self._weights += [weight] * len(words)
+        self._total += weight * count
+        if count < len(first):
+            self._waiting[weight] = [(first[count:], second[count:])]
 
 
-def flag_bits(
-    features: list[Feature], is_reference: bool, gaps_mismatch: bool = False, factor: float = 1
-) -> Iterator[Bit]:
-    """Where each binary column is present and where it is absent, at `factor` times its weight."""
-    for feature in features:
-        for present, seen in binaries(feature, is_reference, gaps_mismatch):
-            yield Bit(feature.weight * factor, present, seen & ~present)
+def _to_words(facts: Mask, out: Words) -> None:
+    octets = np.zeros((facts.shape[1], 8 * len(out)), np.uint8)
+    if facts.flags.f_contiguous or facts.strides[0] == 1:
+        packed = np.packbits(facts, axis=0, bitorder="little")
+    else:  # np.packbits is slow along an axis that is not contiguous
+        packed = facts[::8].astype(np.uint8)
+        for bit in range(1, min(8, len(facts))):
+            part = facts[bit::8].view(np.uint8)
+            packed[: len(part)] |= part * np.uint8(1 << bit)
+    octets[:, : len(packed)] = packed.T
+    out[:] = octets.view(np.uint64).T

@@ -1,98 +1,51 @@
 """The loop that counts a, b, c and d for every coefficient."""
 
 import math
-from dataclasses import replace
-from functools import cache
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import Categories, Feature, Sets
+from dissim_cli.arrays import Floats, Words
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.blocks.terms import TermRules
 from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, minimum, ones, sqrt, where
-from dissim_cli.compiled.kernel import (
-    OPEN,
-    Kernel,
-    Matrix2D,
-    OutMatrix2D,
-    Panels,
-    Vector,
-    WordPanels,
-)
-from dissim_cli.compiled.patches import (
-    HEIGHT,
-    WIDTH,
-    across,
-    across_two,
-    any_nan,
-    down,
-    down_two,
-    lanewise,
-    load,
-    patch_of,
-    store,
-)
-from dissim_cli.measuring.config import KernelFormula, MeasureConfig
-from dissim_cli.measuring.loops.bits import Packed, flag_bits, pack
-from dissim_cli.measuring.loops.extra_terms import ExtraTerm, Overlaps
-from dissim_cli.measuring.loops.labels import add_match, add_mismatch, label_panels
-from dissim_cli.measuring.loops.tiles import Window, for_both, one_value, scratch_tile
-
-add_flags = complete_counts = finish = OPEN
+from dissim_cli.compiled.patches import PatchShape, lanewise
+from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.loops.extra_terms import ExtraColumns
+from dissim_cli.measuring.loops.family import NO_EXTRAS, Explanation, Family, TileKernel, Variant
+from dissim_cli.measuring.loops.layout import TermLayout, add_match, add_mismatch
 
 
-def _count(
-    left_flags: WordPanels, right_flags: WordPanels, flag_weights: Vector,
-    left_sizes: Panels, right_sizes: Panels, whole_weight: float,
-    left_labels: Panels, right_labels: Panels, label_weights: Vector,
-    sets_a: Matrix2D, sets_b: Matrix2D, sets_c: Matrix2D, sets_d: Matrix2D, has_sets: bool,
-    top: int, start: int, height: int, width: int, out: OutMatrix2D,
-) -> bool:  # fmt: skip
-    undefined, zero = False, patch_of(0.0)
-    for j in range(0, width, WIDTH):
-        for i in range(0, height, HEIGHT):
-            row, column = top + i, start + j
-            counts = zero, zero, zero, zero
-            for k in range(len(flag_weights)):
-                mine, theirs = down_two(left_flags, row, k), across_two(right_flags, column, k)
-                counts = add_flags(counts, mine, theirs, flag_weights[k])
-            x, y = down(left_sizes, row, 0), across(right_sizes, column, 0)
-            counts = complete_counts(counts, x, y, whole_weight)
-            if has_sets:
-                a, b = load(sets_a, i, j), load(sets_b, i, j)
-                counts = _add_counts(counts, (a, b, load(sets_c, i, j), load(sets_d, i, j)))
-            matches = mismatches = zero
-            for k in range(len(label_weights)):
-                x, y = down(left_labels, row, k), across(right_labels, column, k)
-                matches = add_match(matches, x, y, label_weights[k])
-                mismatches = add_mismatch(mismatches, x, y, label_weights[k])
-            values = finish(counts[0], counts[1], counts[2], counts[3], matches, mismatches)
-            undefined |= any_nan(values)
-            store(out, i, j, values)
-    return undefined
+class CountPanels(NamedTuple):
+    flags: Words
+    sizes: Floats
+    """The weight that is present in each row."""
+    labels: Floats
 
 
-@lanewise
-def _add_counts(counts: list[Value], more: list[Value]) -> list[Value]:
-    return [count + extra for count, extra in zip(counts, more, strict=True)]
+class CountWeights(NamedTuple):
+    flags: Floats
+    labels: Floats
+    whole: float
 
 
-@cache
-def _kernel(formula: KernelFormula, from_sizes: bool) -> Kernel:
-    """With no gaps and whole weights, b, c and d follow exactly from a and the rows' sizes."""
-    measure = formula.measure
+@dataclass(frozen=True)
+class CountVariant(Variant):
+    from_sizes: bool
+    """With no missing cell and whole weights, b, c and d follow exactly from a and the sizes."""
 
-    def add_flags(counts: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
-        cells = [x & y for x in mine for y in theirs]
-        return [
-            add_to(count, ones(cell) * weight) for count, cell in zip(counts, cells, strict=True)
-        ]
-
-    def complete_counts(counts: list[Value], x: Value, y: Value, whole: Value) -> list[Value]:
+    def complete(self, counts: list[Value], x: Value, y: Value, whole: Value) -> list[Value]:
         a = counts[0]  # the compiler drops the counting of whatever goes unused
-        return [a, x - a, y - a, whole - x - y + a] if from_sizes else counts
+        return [a, x - a, y - a, whole - x - y + a] if self.from_sizes else counts
 
-    def finish(a: Value, b: Value, c: Value, d: Value, matches: Value, mismatches: Value) -> Value:
+    def finish(
+        self, a: Value, b: Value, c: Value, d: Value, matches: Value, mismatches: Value
+    ) -> Value:
+        formula, measure = self.formula, self.formula.measure
         if measure.symmetric:  # so that swapping the rows cannot change the rounding
             b, c = minimum(b, c), maximum(b, c)
         if measure.matches_only:
@@ -106,12 +59,47 @@ def _kernel(formula: KernelFormula, from_sizes: bool) -> Kernel:
         value = where(a + b + c + d > 0, value, math.nan)
         return sqrt(value) if formula.sqrt else value
 
-    parts = {part.__name__: lanewise(part) for part in (add_flags, complete_counts, finish)}
-    return Kernel(_count, f"{formula} {from_sizes}", **parts)
+    def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
+        down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
+        down_two, across_two = shape.down(2), shape.across(2)
+        complete, finish = lanewise(self.complete), lanewise(self.finish)
+
+        def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
+            left, right, weights = operands
+            zero = filled(0.0)
+            counts = zero, zero, zero, zero
+            for k in range(len(weights.flags)):
+                mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
+                counts = _add_flags(counts, mine, theirs, weights.flags[k])
+            x, y = down(left.sizes, row, 0), across(right.sizes, column, 0)
+            counts = complete(counts, x, y, weights.whole)
+            if len(extras):
+                plane = len(extras) // 4
+                a, b = load(extras, i, j), load(extras, plane + i, j)
+                c, d = load(extras, 2 * plane + i, j), load(extras, 3 * plane + i, j)
+                counts = _add_counts(counts, (a, b, c, d))
+            matches = mismatches = zero
+            for k in range(len(weights.labels)):
+                x, y = down(left.labels, row, k), across(right.labels, column, k)
+                matches = add_match(matches, x, y, weights.labels[k])
+                mismatches = add_mismatch(mismatches, x, y, weights.labels[k])
+            return finish(counts[0], counts[1], counts[2], counts[3], matches, mismatches)
+
+        return patch
 
 
-# A set adds to each count. A row's two numbers are its size and how many of its items the
-# reference has, both NaN where the cell is missing. The factor is the reference's count of items.
+@lanewise
+def _add_flags(counts: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
+    cells = [x & y for x in mine for y in theirs]
+    return [add_to(count, ones(cell) * weight) for count, cell in zip(counts, cells, strict=True)]
+
+
+@lanewise
+def _add_counts(counts: list[Value], more: list[Value]) -> list[Value]:
+    return [count + extra for count, extra in zip(counts, more, strict=True)]
+
+
+# What a set adds to each count. `Sets.terms` says what the numbers are.
 def _set_a(shared: Value, x: list[Value], y: list[Value], states: Value) -> Value:
     return shared
 
@@ -128,77 +116,66 @@ def _set_d(shared: Value, x: list[Value], y: list[Value], states: Value) -> Valu
     return maximum(states - (x[1] + y[1] - shared), 0)
 
 
-def _set_counts(left: Sets, right: Sets) -> list[ExtraTerm]:
-    def sizes(sets: Sets) -> list[Floats]:
-        entries = sets.bags.counts, sets.bags.items < sets.states
-        return [np.where(sets.seen, sets.bags.total(entry), np.nan) for entry in entries]
-
-    numbers = [sizes(left)], [sizes(right)], [left.states], [left.weight]
-    return [ExtraTerm(term, *numbers) for term in (_set_a, _set_b, _set_c, _set_d)]
-
-
-class TileKernel:
-    def __init__(self, method: MeasureConfig, left: list[Feature], right: list[Feature]) -> None:
-        mine = pack(flag_bits(left, is_reference=False), left[0].seen.shape[-1])
-        theirs = mine if right is left else pack(flag_bits(right, True), right[0].seen.shape[-1])
-        labels = for_both(
-            lambda table: label_panels(_labels(table), table[0].seen.shape[-1]), left, right
+class CountLayout:
+    def __init__(self, table: EncodedTable, is_reference: bool) -> None:
+        terms = TermLayout(table, TermRules(is_reference))
+        flags = terms.flags
+        counted = np.bitwise_count(flags.panels)
+        present, absent = (
+            np.einsum("pkw,k->pw", counted[:, at::2], flags.weights) for at in (0, 1)
         )
-        sizes, complete = zip(*map(_sizes, (mine, theirs)), strict=True)
-        self._variant = method.finish, all(complete)
-        label_weights = np.array([feature.weight for feature in _labels(left)], np.float64)
-        self._arguments = (
-            mine.panels,
-            theirs.panels,
-            mine.weights,
-            *sizes,
-            mine.total_weight,
-            *labels,
-            label_weights,
+        is_exact = (flags.weights % 1 == 0).all() and flags.total_weight < 2**50
+        self.counts_follow_sizes = bool(is_exact and (present + absent == flags.total_weight).all())
+        self.panels = CountPanels(
+            flags.panels, np.ascontiguousarray(present[:, None]), terms.labels
         )
+        self.weights = CountWeights(flags.weights, terms.label_weights, flags.total_weight)
+        self.sets = [(block, ExtraColumns([term])) for block, term in terms.extras]
+
+
+class CountKernel(TileKernel):
+    def __init__(self, variant: CountVariant, left: CountLayout, right: CountLayout) -> None:
+        super().__init__(variant, (left.panels, right.panels, right.weights))
         self._sets = [
-            (Overlaps(x.bags, y.bags), _set_counts(x, y))
-            for x, y in zip(left, right, strict=True)
-            if isinstance(x, Sets) and isinstance(y, Sets)
+            (mine, theirs, overlaps)
+            for (block, mine), (reference, theirs) in zip(left.sets, right.sets, strict=True)
+            if (overlaps := block.pair_values(reference))
         ]
 
-    def fill(self, window: Window, out: Floats) -> bool:
-        counts = [scratch_tile(count, window) if self._sets else out for count in "abcd"]
-        for index, (overlaps, addends) in enumerate(self._sets):
-            shared = overlaps.fill(window)
-            for addend, count in zip(addends, counts, strict=True):
-                addend.add(window, count, not index, shared)
-        kernel = _kernel(*self._variant)
-        return bool(kernel(*self._arguments, *counts, bool(self._sets), *window, out))
+    def extras(self, window: Window, out: Floats) -> Floats:
+        if not self._sets:
+            return NO_EXTRAS
+        counts = scratch_tile("set counts", window, planes=4)
+        for index, (mine, theirs, overlaps) in enumerate(self._sets):
+            shared = overlaps(window)
+            for formula, plane in zip(
+                (_set_a, _set_b, _set_c, _set_d), np.split(counts, 4), strict=True
+            ):
+                mine.add(theirs, window, plane, not index, shared, formula)
+        return counts
 
 
-def _sizes(flags: Packed) -> tuple[Floats, bool]:
-    """The weight present in each row, and whether the other counts follow exactly from that."""
-    weighed = np.bitwise_count(flags.panels) * np.repeat(flags.weights, 2)[:, None]
-    is_exact = (flags.weights % 1 == 0).all() and flags.total_weight < 2**50
-    is_complete = (weighed.sum(axis=1) == flags.total_weight).all()
-    return weighed[:, ::2].sum(axis=1, keepdims=True), bool(is_exact and is_complete)
+class CountFamily(Family[CountLayout]):
+    def lay_out(self, table: EncodedTable, is_reference: bool) -> CountLayout:
+        return CountLayout(table, is_reference)
 
+    def kernel_of(self, left: CountLayout, right: CountLayout) -> TileKernel:
+        from_sizes = left.counts_follow_sizes and right.counts_follow_sizes
+        return CountKernel(CountVariant(self.config.formula, from_sizes), left, right)
 
-def _labels(features: list[Feature]) -> list[Feature]:
-    return [feature for feature in features if type(feature) is Categories]
+    def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
+        """A column's term is how many of its binaries differ, b + c. Its a + d and a go with it."""
 
+        def count(name: str, x: Block, y: Block) -> float:
+            family = CountFamily(MeasureConfig(name, similarity=name != "hamming"))
+            return float(family.terms_of(x, y)[0, 0])
 
-def fit(method: MeasureConfig, reference: list[Feature]) -> MeasureConfig:
-    return method
+        return [
+            {"term": count("hamming", x, y), "matches": count("inner_product", x, y)}
+            | ({} if x.kind == "category" else {"both_present": count("intersection", x, y)})
+            for x, y in zip(left.columns(), right.columns(), strict=True)
+        ]
 
-
-def column_terms(
-    method: MeasureConfig, left: list[Feature], right: list[Feature]
-) -> list[dict[str, Any]]:
-    """A column's term is how many of its binaries differ, b + c. It has its own a and a + d too."""
-
-    def count(name: str, similarity: bool, x: Feature, y: Feature) -> float:
-        alone = [replace(x, weight=1.0)], [replace(y, weight=1.0)]
-        return one_value(TileKernel(MeasureConfig(name, similarity=similarity), *alone))
-
-    return [
-        {"term": count("hamming", False, x, y), "matches": count("inner_product", True, x, y)}
-        | ({} if type(x) is Categories else {"both_present": count("intersection", True, x, y)})
-        for x, y in zip(left, right, strict=True)
-    ]
+    def column_shares(self, table: EncodedTable) -> list[float]:
+        mismatches = CountFamily(MeasureConfig("hamming"))
+        return [c.weight * float(np.nansum(mismatches.terms_of(c))) for c in table.columns()]

@@ -1,68 +1,92 @@
 """The loop for Gower and the other mixed measures."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import Categories, Feature, Indicators, Numbers
+from dissim_cli.arrays import Floats, Words
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.blocks.terms import TermRules
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, ones
-from dissim_cli.compiled.kernel import OPEN, Kernel, OutMatrix2D, Panels, Vector, WordPanels
-from dissim_cli.compiled.patches import (
-    HEIGHT,
-    WIDTH,
-    across,
-    across_two,
-    any_nan,
-    down,
-    down_two,
-    lanewise,
-    load,
-    patch_of,
-    store,
-    to_panels,
-)
-from dissim_cli.measuring.config import KernelFormula, MeasureConfig
-from dissim_cli.measuring.loops.bits import Bit, binaries, flag_bits, pack
-from dissim_cli.measuring.loops.gower_terms import addends, reciprocal
-from dissim_cli.measuring.loops.labels import add_mismatch, label_panels
-from dissim_cli.measuring.loops.tiles import Window, one_value
-
-add_gap = add_coverage = finish = OPEN
+from dissim_cli.compiled.patches import PatchShape, lanewise
+from dissim_cli.compiled.tiles import Window
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.loops.bits import Packer
+from dissim_cli.measuring.loops.extra_terms import ExtraColumns
+from dissim_cli.measuring.loops.family import NO_EXTRAS, Explanation, Family, TileKernel, Variant
+from dissim_cli.measuring.loops.layout import TermLayout, add_mismatch
+from dissim_cli.measuring.mixed import Mixed
 
 
-def _mixed(
-    left_numbers: Panels, left_labels: Panels, left_flags: WordPanels, left_cover: WordPanels,
-    right_numbers: Panels, right_labels: Panels, right_flags: WordPanels, right_cover: WordPanels,
-    factors: Vector, number_weights: Vector, label_weights: Vector, flag_weights: Vector,
-    cover_weights: Vector, whole_weight: float, fresh: bool,
-    top: int, start: int, height: int, width: int, out: OutMatrix2D,
-) -> bool:  # fmt: skip
-    undefined = False
-    for j in range(0, width, WIDTH):
-        for i in range(0, height, HEIGHT):
-            row, column = top + i, start + j
-            total = patch_of(0.0) if fresh else load(out, i, j)
-            for k in range(len(number_weights)):
-                x, y = down(left_numbers, row, k), across(right_numbers, column, k)
-                total = add_gap(total, x, y, factors[k], number_weights[k])
-            for k in range(len(label_weights)):
-                x, y = down(left_labels, row, k), across(right_labels, column, k)
-                total = add_mismatch(total, x, y, label_weights[k])
-            for k in range(len(flag_weights)):
-                mine, theirs = down_two(left_flags, row, k), across_two(right_flags, column, k)
-                total = _add_flags(total, mine, theirs, flag_weights[k])
-            sums = total, patch_of(0.0)
-            for k in range(len(cover_weights)):
-                mine, theirs = down_two(left_cover, row, k), across_two(right_cover, column, k)
-                sums = add_coverage(sums, mine, theirs, cover_weights[k])
-            values = finish(sums[0], sums[1], whole_weight)
-            undefined |= any_nan(values)
-            store(out, i, j, values)
-    return undefined
+class MixedPanels(NamedTuple):
+    numbers: Floats
+    labels: Floats
+    flags: Words
+    coverage: Words
+
+
+class MixedWeights(NamedTuple):
+    factors: Floats
+    numbers: Floats
+    labels: Floats
+    flags: Floats
+    coverage: Floats
+    whole: float
+
+
+@dataclass(frozen=True)
+class MixedVariant(Variant):
+    missing_mismatches: bool
+
+    def add_difference(
+        self, total: Value, x: Value, y: Value, factor: Value, weight: Value
+    ) -> Value:
+        difference = maximum(abs(x - y) * factor, 0)  # NaN, from a missing cell, becomes 0
+        return add_to(total, self.formula.measure.term(difference, self.formula.p) * weight)
+
+    def add_coverage(self, sums: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
+        (total, compared), (observed, counts), (they_observe, they_count) = sums, mine, theirs
+        both = observed & they_observe & (counts | they_count)
+        if self.missing_mismatches:
+            total = add_to(total, ones(observed ^ they_observe) * weight)
+            both |= observed ^ they_observe
+        return [total, add_to(compared, ones(both) * weight)]
+
+    def finish(self, total: Value, compared: Value, whole: Value) -> Value:
+        rescaled = total * maximum(1, whole / compared)
+        return self.formula(total=total, compared=compared, rescaled=rescaled)
+
+    def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
+        down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
+        down_two, across_two = shape.down(2), shape.across(2)
+        add_difference, add_coverage = lanewise(self.add_difference), lanewise(self.add_coverage)
+        finish = lanewise(self.finish)
+
+        def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
+            left, right, weights = operands
+            total = load(extras, i, j) if len(extras) else filled(0.0)
+            for k in range(len(weights.numbers)):
+                x, y = down(left.numbers, row, k), across(right.numbers, column, k)
+                total = add_difference(total, x, y, weights.factors[k], weights.numbers[k])
+            for k in range(len(weights.labels)):
+                x, y = down(left.labels, row, k), across(right.labels, column, k)
+                total = add_mismatch(total, x, y, weights.labels[k])
+            for k in range(len(weights.flags)):
+                mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
+                total = _add_flags(total, mine, theirs, weights.flags[k])
+            sums = total, filled(0.0)
+            for k in range(len(weights.coverage)):
+                mine = down_two(left.coverage, row, k)
+                theirs = across_two(right.coverage, column, k)
+                sums = add_coverage(sums, mine, theirs, weights.coverage[k])
+            return finish(sums[0], sums[1], weights.whole)
+
+        return patch
 
 
 @lanewise
@@ -71,131 +95,117 @@ def _add_flags(total: Value, mine: list[Value], theirs: list[Value], weight: Val
     return add_to(total, ones(present & their_absent | absent & their_present) * weight)
 
 
-@cache
-def _kernel(formula: KernelFormula, gaps_mismatch: bool) -> Kernel:
-    def add_gap(total: Value, x: Value, y: Value, factor: Value, weight: Value) -> Value:
-        gap = maximum(abs(x - y) * factor, 0)  # NaN, from a missing cell, becomes 0
-        return add_to(total, formula.measure.term(gap, formula.p) * weight)
+class MixedLayout:
+    def __init__(self, table: EncodedTable, rules: TermRules) -> None:
+        terms, packer, spare = TermLayout(table, rules), Packer(table.rows), 0.0
+        for block in table.blocks:
+            columns = 0
+            for part in block.coverage(rules):
+                packer.add(*part)
+                columns += len(part.observed)
+            spare += block.weight * columns - block.whole_weight
+        coverage = packer.packed()
+        self.panels = MixedPanels(terms.numbers, terms.labels, terms.flags.panels, coverage.panels)
+        self.weights = MixedWeights(
+            terms.factors,
+            terms.number_weights,
+            terms.label_weights,
+            terms.flags.weights,
+            coverage.weights,
+            coverage.total_weight - spare,
+        )
+        # Columns with the same formula share a pass, unless each needs values for its pairs.
+        alone, by_formula = [], defaultdict(list)
+        for block, term in terms.extras:
+            if block.pair_values(block):
+                alone.append((block, ExtraColumns([term])))
+            else:
+                by_formula[term.formula].append(term)
+        self.extras: list[tuple[Block | None, ExtraColumns]] = [*alone]
+        self.extras += [(None, ExtraColumns(shared)) for shared in by_formula.values()]
 
-    def add_coverage(sums: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
-        (total, compared), (seen, counts), (they_see, they_count) = sums, mine, theirs
-        both = seen & they_see & (counts | they_count)
-        if gaps_mismatch:
-            total = add_to(total, ones(seen ^ they_see) * weight)
-            both |= seen ^ they_see
-        return [total, add_to(compared, ones(both) * weight)]
 
-    def finish(total: Value, compared: Value, whole: Value) -> Value:
-        return formula(
-            total=total, compared=compared, rescaled=total * maximum(1, whole / compared)
+class MixedKernel(TileKernel):
+    def __init__(self, variant: MixedVariant, left: MixedLayout, right: MixedLayout) -> None:
+        super().__init__(variant, (left.panels, right.panels, right.weights))
+        self._passes = [
+            (mine, theirs, block.pair_values(reference) if block and reference else None)
+            for (block, mine), (reference, theirs) in zip(left.extras, right.extras, strict=True)
+        ]
+
+    def extras(self, window: Window, out: Floats) -> Floats:
+        for index, (mine, theirs, pair_values) in enumerate(self._passes):
+            mine.add(theirs, window, out, not index, pair_values(window) if pair_values else None)
+        return out if self._passes else NO_EXTRAS
+
+
+class MixedFamily(Family[MixedLayout]):
+    def rules(self, is_reference: bool) -> TermRules:
+        config, measure = self.config, cast(Mixed, self.config.measure)
+        mismatch = config.option(measure.mismatch_option) if measure.mismatch_option else 1.0
+        return TermRules(
+            is_reference=is_reference,
+            missing_mismatches=config.missing_mismatches,
+            skips_absence=config.is_gower,
+            ordinals_as_labels=measure.ordinals_as_labels,
+            label_mismatch=mismatch,
+            binary_mismatch=mismatch if measure.binaries_as_labels else 1.0,
         )
 
-    parts = {part.__name__: lanewise(part) for part in (add_gap, add_coverage, finish)}
-    return Kernel(_mixed, f"{formula} {gaps_mismatch}", **parts)
+    def fitted(self, reference: EncodedTable) -> MeasureConfig:
+        config = self.config
+        if "lambda" not in config.measure.options or "lambda" in config.options:
+            return config
+        deviations = [
+            np.std(values[observed])
+            for block in reference.of_kind(Numbers)
+            if not block.ordinal
+            for values, observed in zip(block.standardised(), block.observed, strict=True)
+            if observed.any()
+        ]
+        # With no spread to go by, a lambda of 0 would hide every label.
+        default = float(np.mean(deviations)) / 2 if any(deviations) else 1.0
+        return replace(config, options={**config.options, "lambda": default})
 
+    def lay_out(self, table: EncodedTable, is_reference: bool) -> MixedLayout:
+        return MixedLayout(table, self.rules(is_reference))
 
-class TileKernel:
-    def __init__(self, method: MeasureConfig, left: list[Feature], right: list[Feature]) -> None:
-        self._variant = method.finish, method.gaps_mismatch and method.is_gower
-        mine = _Layout(method, left, is_reference=False)
-        theirs = mine if right is left else _Layout(method, right, is_reference=True)
-        self._arguments = (*mine.panels, *theirs.panels, *mine.columns)
-        self._addends = addends(left, right)
+    def kernel_of(self, left: MixedLayout, right: MixedLayout) -> TileKernel:
+        variant = MixedVariant(self.config.formula, self.config.missing_mismatches)
+        return MixedKernel(variant, left, right)
 
-    def fill(self, window: Window, out: Floats) -> bool:
-        for index, (addend, given) in enumerate(self._addends):
-            addend.add(window, out, not index, given.fill(window) if given else None)
-        return bool(_kernel(*self._variant)(*self._arguments, not self._addends, *window, out))
+    def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
+        entries = []
+        for x, y in zip(left.columns(), right.columns(), strict=True):
+            entries.append({"term": float(self._unweighted_terms(x, y)[0, 0])})
+            if self.config.is_gower:  # a one_hot column counts for each state that is compared
+                entries[-1]["weight"] = float(self._weights_compared(x, y)[0, 0])
+        return entries
 
+    def column_shares(self, table: EncodedTable) -> list[float]:
+        if not self.config.is_gower:
+            return [c.weight * float(np.nansum(self._unweighted_terms(c))) for c in table.columns()]
+        compared = sum(self._weights_compared(column, column) for column in table.columns())
+        divisors = np.where(compared, compared, 1)
+        return [
+            float(np.nansum(self._unweighted_terms(c) * self._weights_compared(c, c) / divisors))
+            for c in table.columns()
+        ]
 
-class _Layout:
-    """One table as the kernel takes it."""
+    def _unweighted_terms(self, left: Block, right: Block | None = None) -> Floats:
+        plain = MixedFamily(replace(self.config, similarity=False, sqrt=False))
+        return plain.terms_of(left, right) ** (self.config.formula.p or 1)
 
-    def __init__(self, method: MeasureConfig, features: list[Feature], is_reference: bool) -> None:
-        measure: Any = method.measure
-        rows = len(features[0].seen)
-        mismatch = method.option(measure.mismatch_option) if measure.mismatch_option else 1.0
-        numbers, labels, label_weights = list[Numbers](), list[Feature](), list[float]()
-        for feature in features:
-            if isinstance(feature, Numbers):
-                as_label = feature.ordinal and measure.ordinals_as_labels
-                if feature.spread and not as_label:
-                    numbers.append(feature)
-                else:  # a column that is constant in the reference also scores 0 or 1
-                    labels.append(feature)
-                    label_weights.append(feature.weight * (mismatch if as_label else 1))
-            elif type(feature) is Categories:
-                labels.append(feature)
-                label_weights.append(feature.weight * mismatch)
-        factor = mismatch if measure.binaries_as_labels else 1
-        flags = pack(flag_bits(features, is_reference, method.gaps_mismatch, factor), rows)
-        cover = pack(_coverage(method, features, is_reference), rows)
-        spare_states = sum(f.weight for f in features if isinstance(f, Indicators))
-        self.panels = (
-            to_panels([feature.values for feature in numbers], rows),
-            label_panels(labels, rows),
-            flags.panels,
-            cover.panels,
-        )
-        self.columns = (
-            np.array([reciprocal(feature.spread) for feature in numbers], np.float64),
-            np.array([feature.weight for feature in numbers], np.float64),
-            np.array(label_weights, np.float64),
-            flags.weights,
-            cover.weights,
-            cover.total_weight - spare_states,
-        )
-
-
-def _coverage(method: MeasureConfig, features: list[Feature], is_reference: bool) -> Iterator[Bit]:
-    """Where a column is seen, and where it counts even if the other row's cell is absent."""
-    skips = method.is_gower
-    for feature in features:
-        if isinstance(feature, Indicators):
-            for present, seen in binaries(feature, is_reference, method.gaps_mismatch):
-                yield Bit(feature.weight, seen, present if skips else seen)
-        elif skips and feature.absent is not None:
-            yield Bit(feature.weight, feature.seen, ~feature.absent)
-        else:
-            yield Bit(feature.weight, feature.seen, feature.seen)
-
-
-def fit(method: MeasureConfig, reference: list[Feature]) -> MeasureConfig:
-    if "lambda" not in method.measure.options or "lambda" in method.options:
-        return method
-    deviations = [
-        np.std(feature.standardised()[feature.seen])
-        for feature in reference
-        if isinstance(feature, Numbers) and not feature.ordinal and feature.seen.any()
-    ]
-    # With no spread to go by, a lambda of 0 would hide every label.
-    default = float(np.mean(deviations)) / 2 if any(deviations) else 1.0
-    return replace(method, options={**method.options, "lambda": default})
-
-
-def column_terms(
-    method: MeasureConfig, left: list[Feature], right: list[Feature]
-) -> list[dict[str, Any]]:
-    alone, power = replace(method, similarity=False, sqrt=False), method.finish.p or 1
-    entries = []
-    for x, y in zip(left, right, strict=True):
-        comparer = TileKernel(alone, [replace(x, weight=1.0)], [replace(y, weight=1.0)])
-        entries.append({"term": one_value(comparer) ** power})
-        if method.is_gower:  # a one_hot column counts once for each of its states that is compared
-            entries[-1]["weight"] = float(weights_compared(method, x, y)[0, 0])
-    return entries
-
-
-def weights_compared(method: MeasureConfig, left: Feature, right: Feature) -> Floats:
-    """What one column adds to the denominator of each pair. For a few rows, to explain them."""
-    planes = []
-    for feature, is_reference in ((left, False), (right, True)):
-        _, seen, counts = map(
-            np.array, zip(*_coverage(method, [feature], is_reference), strict=True)
-        )
-        planes.append((seen * 1.0, (seen & ~counts) * 1.0))
-    (seen, empty), (they_see, theirs_empty) = planes
-    times = seen.T @ they_see - empty.T @ theirs_empty
-    if method.gaps_mismatch:
-        times += seen.T @ (1 - they_see) + (1 - seen).T @ they_see
-    return np.asarray(left.weight * times)
+    def _weights_compared(self, left: Block, right: Block) -> Floats:
+        """What one column adds to the denominator of each pair. For a few rows."""
+        planes = []
+        for block, is_reference in ((left, False), (right, True)):
+            parts = list(block.coverage(self.rules(is_reference)))
+            observed = np.concatenate([part.observed for part in parts])
+            counts = np.concatenate([part.counts for part in parts])
+            planes.append((observed * 1.0, (observed & ~counts) * 1.0))
+        (observed, empty), (they_observe, theirs_empty) = planes
+        times = observed.T @ they_observe - empty.T @ theirs_empty
+        if self.config.missing_mismatches:
+            times += observed.T @ (1 - they_observe) + (1 - observed).T @ they_observe
+        return np.asarray(left.weight * times)

@@ -1,126 +1,173 @@
 """Laying out rows of numbers for their kernels, and choosing among those."""
 
-import inspect
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.attributes.features import Feature
-from dissim_cli.compiled.patches import (
-    WIDTH,
-    padded,
-    to_panels,
-)
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.compiled.patches import WIDTH, padded, to_panels
+from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops import covariance
-from dissim_cli.measuring.loops.tiles import Window
+from dissim_cli.measuring.loops.family import Explanation, Family, TileKernel
 from dissim_cli.measuring.loops.vector_kernels import (
-    Variant,
-    fold,
-    fold_each_pair,
-    kernel,
+    VectorPanels,
+    VectorVariant,
+    VectorWeights,
     own_totals,
-    prepare_rows,
+    pair_by_pair,
+    row_preparer,
     unchanged,
 )
+from dissim_cli.measuring.vectors import VectorMeasure
 
 
-class TileKernel:
-    def __init__(self, method: MeasureConfig, left: list[Feature], right: list[Feature]) -> None:
-        self._method = method
-        measure: Any = method.measure
-        degree = method.finish.p if measure.degree == "p" else measure.degree
-        self._weights = _per_column(left, [feature.weight for feature in left])
-        self._multipliers = self._weights
-        if degree:  # subtract raw values, and only then scale
-            self._multipliers = self._weights / _per_column(left, _spreads(left)) ** degree
-        # Each table is a list of columns or blocks, which are joined only if a measure needs it.
-        tables = [[_values(f, raw=bool(degree)) for f in table] for table in _distinct(left, right)]
-        if method.origin is not None:
-            unit = np.sqrt(self._weights)[:, None]
-            tables = [[(np.vstack(table) - method.origin) * unit] for table in tables]
-            self._multipliers = np.ones_like(self._weights)
-        elif _has_norms(measure):
-            tables = [[_near_one(np.vstack(table))] for table in tables]
+class VectorLayout:
+    def __init__(self, family: "VectorFamily", table: EncodedTable) -> None:
+        self._config, self._measure = config, measure = family.config, family.measure
+        self.is_complete, self._rows = table.is_complete, table.rows
+        blocks, weights = table.of_kind(Numbers), table.weights
+        multipliers = units = weights
+        if degree := family.degree:  # subtract raw values, and only then scale
+            self._blocks = [block.raw() for block in blocks]
+            spreads = np.concatenate([np.where(b.spreads == 0, 1, b.spreads) for b in blocks])
+            multipliers = units = weights ** (1 / degree) / spreads
+            if not VectorVariant(config.formula, weighted=True).scales_first:
+                multipliers = weights / spreads**degree
+        elif config.origin is not None:
+            self._blocks = [(_standardised(table) - config.origin) * np.sqrt(weights)[:, None]]
+            multipliers = np.ones_like(weights)
+        elif measure.uses_norms:
+            self._blocks = [_near_one(_standardised(table))]
+        else:
+            self._blocks = [block.standardised() for block in blocks]
+        whole = float(np.cumsum(weights)[-1])  # added in the kernel's order
+        self.weights = VectorWeights(multipliers, units, weights, whole)
+        self.variant = VectorVariant(config.formula, weighted=bool((multipliers != 1).any()))
 
-        has_gaps = not all(f.seen.all() for table in _distinct(left, right) for f in table)
-        self._every_pair = measure.prepare_pair is not None and not measure.whitened
-        by_pair = measure.prepare is not None or measure.prepare_pair is not None
-        self._variant = Variant(method.finish, weighted=bool((self._multipliers != 1).any()))
-        self._rows = None
-        if self._every_pair or (by_pair and has_gaps):
-            self._rows = [np.vstack(table).T.copy() for table in tables]
-        elif has_gaps:
-            self._variant = replace(self._variant, masks_gaps=True, counts_weight=True)
-        self._whole_weight = float(np.cumsum(self._weights)[-1])  # in the kernel's order
-        panels = [self._lay_out(table) for table in tables]
-        self._panels = (*panels[0], *panels[-1])
+    @cached_property
+    def by_row(self) -> Floats:
+        return np.ascontiguousarray(_joined(self._blocks).T)
 
-    def _lay_out(self, blocks: list[Floats]) -> tuple[Floats, Floats]:
-        measure: Any = self._method.measure
-        count = blocks[0].shape[-1]
-        if measure.whitened:
-            blocks = [_products(covariance.whitening(self._method.covariance), blocks[0])]
-        if measure.prepare:
-            rows = np.vstack(blocks).T.copy()
+    @cached_property
+    def panels(self) -> VectorPanels:
+        """With norms of 0, for a loop that needs none or adds them up for each pair."""
+        blocks = self._blocks
+        if self._measure.whitened:
+            blocks = [_products(covariance.whitening(self._config.covariance), blocks[0])]
+        if self._measure.prepare:
+            rows = _joined(blocks).T.copy()
             incomplete = np.isnan(rows).any(axis=1)
-            kernel(prepare_rows, self._variant)(rows, self._weights)
+            row_preparer(self.variant)(rows, self.weights.weights)
             rows[incomplete] = np.nan
             blocks = [rows.T]
-        panels, own = to_panels(blocks, count), np.zeros((padded(count) // WIDTH, WIDTH))
-        if _has_norms(measure) and not self._variant.counts_weight:
-            kernel(own_totals, self._variant)(panels, self._weights, own)
-        return panels, own[:, None]
+        return _without_norms(blocks, self._rows)
+
+    @cached_property
+    def panels_with_norms(self) -> VectorPanels:
+        if not self._measure.uses_norms:
+            return self.panels
+        own = np.zeros_like(self.panels.own)
+        own_totals(self.variant)(self.panels.values, self.weights.weights, own.reshape(-1, WIDTH))
+        return VectorPanels(self.panels.values, own)
+
+
+class PairByPairKernel(TileKernel):
+    """Takes complete pairs in patches, if the measure allows, and the others one at a time."""
+
+    def __init__(self, family: "VectorFamily", left: VectorLayout, right: VectorLayout) -> None:
+        operands = left.panels_with_norms, right.panels_with_norms, right.weights
+        super().__init__(right.variant, operands)
+        self._every_pair, matrix = family.prepares_every_pair, family.config.covariance
+        self._fill_pairs = pair_by_pair(replace(right.variant, counts_weight=True))
+        self._arguments = (
+            *(left.by_row, right.by_row, right.weights.weights, right.weights.whole),
+            np.empty((0, 0)) if matrix is None else matrix,
+            self._every_pair,
+        )
 
     def fill(self, window: Window, out: Floats) -> bool:
-        columns = self._multipliers, self._weights, self._whole_weight
-        undefined = self._every_pair or kernel(fold, self._variant)(
-            *self._panels, *columns, *window, out
-        )
-        if undefined and self._rows:
-            matrix = self._method.covariance
-            kernel(fold_each_pair, replace(self._variant, counts_weight=True))(
-                self._rows[0],
-                self._rows[-1],
-                self._weights,
-                self._whole_weight,
-                np.empty((0, 0)) if matrix is None else matrix,
-                self._every_pair,
-                *window,
-                out,
-            )
-            return bool(np.isnan(out[: window.height, : window.width]).any())
-        return bool(undefined)
+        if not (self._every_pair or super().fill(window, out)):
+            return False
+        self._fill_pairs(*self._arguments, *window, out)
+        return bool(np.isnan(out[: window.height, : window.width]).any())
 
 
-def _distinct(left: list[Feature], right: list[Feature]) -> list[list[Feature]]:
-    return [left] if right is left else [left, right]
+class VectorFamily(Family[VectorLayout]):
+    @property
+    def measure(self) -> VectorMeasure:
+        return cast(VectorMeasure, self.config.measure)
+
+    @property
+    def degree(self) -> float | None:
+        degree = self.measure.degree
+        return self.config.formula.p if isinstance(degree, str) else degree
+
+    @property
+    def prepares_every_pair(self) -> bool:
+        return self.measure.prepare_pair is not None and not self.measure.whitened
+
+    def fitted(self, reference: EncodedTable) -> MeasureConfig:
+        if not self.measure.whitened:
+            return self.config
+        complete = _standardised(reference)[:, reference.complete_rows()]
+        matrix = covariance.of_rows(complete, reference.names)
+        return replace(self.config, covariance=matrix, origin=complete[:, :1].copy())
+
+    def lay_out(self, table: EncodedTable, is_reference: bool) -> VectorLayout:
+        return VectorLayout(self, table)
+
+    def kernel_of(self, left: VectorLayout, right: VectorLayout) -> TileKernel:
+        if left.is_complete and right.is_complete and not self.prepares_every_pair:
+            operands = left.panels_with_norms, right.panels_with_norms, right.weights
+            return TileKernel(right.variant, operands)
+        if self.measure.prepare or self.measure.prepare_pair:
+            return PairByPairKernel(self, left, right)
+        variant = replace(right.variant, masks_missing=True, counts_weight=True)
+        return TileKernel(variant, (left.panels, right.panels, right.weights))
+
+    def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
+        """What each column adds to `total` before its weight, once the pair's rows are prepared."""
+        measure, config = self.measure, self.config
+        x, y = _standardised(left)[:, 0], _standardised(right)[:, 0]
+        shared = np.flatnonzero(~np.isnan(x - y))
+        x, y, weights = x[shared], y[shared], left.weights[shared]
+        terms = np.full(left.width, np.nan)
+        if len(shared):
+            with np.errstate(all="ignore"):
+                for row in (x, y):
+                    (measure.prepare or unchanged)(row, weights)
+                unit = np.sqrt(weights) if measure.whitened else 1.0
+                x, y = x * unit, y * unit
+                (measure.prepare_pair or unchanged)(x, y, weights, shared, config.covariance)
+            for k, first, second in zip(shared, x / unit, y, strict=True):
+                terms[k] = _totals(config, np.array([[first]]), np.array([[second]]))[0, 0]
+        return [{"term": term} for term in terms.tolist()]
+
+    def column_shares(self, table: EncodedTable) -> list[float] | None:
+        if not (degree := self.degree) or self.measure.largest:
+            return None
+        differences = VectorFamily(MeasureConfig("manhattan"))
+        return [
+            column.weight * float(np.nansum(differences.terms_of(column) ** degree))
+            for column in table.columns()
+        ]
 
 
-def _per_column(features: list[Feature], values: list[float]) -> Floats:
-    counts = [len(np.atleast_2d(feature.seen)) for feature in features]
-    return np.repeat(np.array(values, np.float64), counts)
+def _joined(blocks: list[Floats]) -> Floats:
+    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 
-def _spreads(features: list[Any]) -> list[float]:
-    return [feature.spread or 1.0 for feature in features]
+def _standardised(table: EncodedTable) -> Floats:
+    return _joined([block.standardised() for block in table.of_kind(Numbers)])
 
 
-def _stack(features: list[Any]) -> Floats:
-    """Columns by rows."""
-    return np.vstack([_values(feature, raw=False) for feature in features])
-
-
-def _values(feature: Any, raw: bool) -> Floats:
-    unscaled = (feature.centre, feature.spread) == (0, 1)
-    is_raw = unscaled or (raw and feature.spread)
-    return np.asarray(feature.values if is_raw else feature.standardised())
-
-
-def _has_norms(measure: Any) -> bool:
-    return "norms" in inspect.signature(measure.similarity or measure.dissimilarity).parameters
+def _without_norms(blocks: list[Floats], rows: int) -> VectorPanels:
+    return VectorPanels(to_panels(blocks, rows), np.zeros((padded(rows) // WIDTH, 1, WIDTH)))
 
 
 def _near_one(columns: Floats) -> Floats:
@@ -132,47 +179,15 @@ def _near_one(columns: Floats) -> Floats:
 
 def _products(first: Floats, second: Floats) -> Floats:
     """The matrix product of first's transpose and second. BLAS would round it by batch size."""
-    variant = Variant(MeasureConfig("cosine").finish, weighted=False, terms_only=True)
-    return _totals(variant, first, second)
+    return _totals(MeasureConfig("cosine"), first, second)
 
 
-def _totals(variant: Variant, first: Floats, second: Floats) -> Floats:
+def _totals(config: MeasureConfig, first: Floats, second: Floats) -> Floats:
+    """The unweighted sums of a measure's terms, between two arrays of columns by rows."""
     ones = np.ones(len(first))
-    panels = [
-        to_panels([part], part.shape[1]) for table in (first, second) for part in (table, table[:1])
-    ]
+    left, right = (_without_norms([table], table.shape[1]) for table in (first, second))
     window = Window(0, 0, first.shape[1], second.shape[1])
     out = np.empty((padded(window.height), padded(window.width)))
-    kernel(fold, variant)(*panels, ones, ones, 1.0, *window, out)
+    variant = VectorVariant(config.formula, weighted=False, terms_only=True)
+    TileKernel(variant, (left, right, VectorWeights(ones, ones, ones, 1.0))).fill(window, out)
     return out[: window.height, : window.width]
-
-
-def fit(method: MeasureConfig, reference: list[Feature]) -> MeasureConfig:
-    if not getattr(method.measure, "whitened", False):
-        return method
-    columns = _stack(reference)
-    complete = columns[:, ~np.isnan(columns).any(axis=0)]
-    matrix = covariance.of_rows(complete, [feature.name for feature in reference])
-    return replace(method, covariance=matrix, origin=complete[:, :1].copy())
-
-
-def column_terms(
-    method: MeasureConfig, left: list[Feature], right: list[Feature]
-) -> list[dict[str, Any]]:
-    """What each column adds to `total` before its weight, once the pair's rows are prepared."""
-    measure: Any = method.measure
-    x, y = _stack(left)[:, 0], _stack(right)[:, 0]
-    shared = np.flatnonzero(~np.isnan(x - y))
-    x, y, weights = x[shared], y[shared], np.array([left[k].weight for k in shared])
-    terms = np.full(len(left), np.nan)
-    if len(shared):
-        with np.errstate(all="ignore"):
-            for row in (x, y):
-                (measure.prepare or unchanged)(row, weights)
-            unit = np.sqrt(weights) if measure.whitened else 1.0
-            x, y = x * unit, y * unit
-            (measure.prepare_pair or unchanged)(x, y, weights, shared, method.covariance)
-        variant = Variant(method.finish, weighted=False, terms_only=True)
-        for k, first, second in zip(shared, x / unit, y, strict=True):
-            terms[k] = _totals(variant, np.array([[first]]), np.array([[second]]))[0, 0]
-    return [{"term": term} for term in terms.tolist()]

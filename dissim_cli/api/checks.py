@@ -1,0 +1,29 @@
+"""The schema's checks."""
+
+from dissim_cli.analysis.checks.outcome import Verdict as Verdict
+from dissim_cli.analysis.checks.run import run_checks
+from dissim_cli.api.arguments import Names, as_names, checked
+from dissim_cli.api.calls import Count, Seed, engine_of
+from dissim_cli.errors import Notes
+from dissim_cli.jobs.job import Inputs
+from dissim_cli.schema.model import SchemaSource
+from dissim_cli.tables.opening import TableSource
+
+
+@checked
+def check(
+    table: TableSource,
+    schema: SchemaSource,
+    against: TableSource | None = None,
+    *,
+    holdout: TableSource | None = None,
+    only: Names = (),
+    measure: str | None = None,
+    seed: Seed = 0,
+    threads: Count | None = None,
+    scheduler: str | None = None,
+) -> Verdict:
+    """Run the schema's checks. One that cannot be evaluated raises `InputError`."""
+    inputs = Inputs(table, schema, against, measure)
+    with engine_of(threads, scheduler) as engine:
+        return run_checks(inputs, holdout, as_names(only), seed, engine, Notes())

@@ -1,0 +1,27 @@
+"""Parsing long columns side by side. Arrow and NumPy release the GIL."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import pyarrow as pa
+
+from dissim_cli.errors import Problems
+
+T = TypeVar("T")
+
+_LEAST_CELLS = 50_000
+_MOST_THREADS = 8
+
+
+def run_all(calls: Sequence[Callable[[], T]], cells_each: int) -> list[T]:
+    """The result of each call, or the input errors of all."""
+    if len(calls) > 1 and cells_each >= _LEAST_CELLS:
+        with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+            calls = [pool.submit(call).result for call in calls]
+    results, problems = [], Problems()
+    for call in calls:
+        with problems.gather():
+            results.append(call())
+    problems.raise_any()
+    return results

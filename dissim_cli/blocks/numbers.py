@@ -1,0 +1,132 @@
+"""Blocks of values that have an order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from dissim_cli.arrays import Array, Floats, Ints
+from dissim_cli.blocks.base import Block, row_keys
+from dissim_cli.blocks.terms import (
+    Differences,
+    ExtraTerm,
+    Mismatches,
+    Term,
+    TermRules,
+    capped,
+    reciprocal,
+)
+from dissim_cli.compiled.arithmetic import Value, maximum, minimum
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Numbers(Block):
+    """Values stay raw, since scaling before subtracting would make equal differences unequal."""
+
+    kind = "number"
+
+    values: Floats
+    origins: Floats
+    """Each column's centre on its scale."""
+    spreads: Floats
+    """0 for a column that is constant in the reference, which then scores 0 or 1."""
+    ordinal: bool = False
+
+    @classmethod
+    def unscaled(cls, like: Block, values: Floats, names: list[str] | None = None) -> Self:
+        """Values that stand for another block's cells."""
+        return cls(
+            names=names or like.names,
+            weight=like.weight,
+            observed=~np.isnan(values),
+            values=values,
+            origins=np.zeros(len(values)),
+            spreads=np.ones(len(values)),
+        )
+
+    def terms(self, rules: TermRules) -> Iterator[Term]:
+        if self.ordinal and rules.ordinals_as_labels:
+            yield Mismatches(self.weight * rules.label_mismatch, self.values)
+        elif (varies := self.spreads != 0).all():
+            yield Differences(self.weight, self.values, self.spreads)
+        else:
+            yield Differences(self.weight, self.values[varies], self.spreads[varies])
+            yield Mismatches(self.weight, self.values[~varies])
+
+    def identity(self) -> Array:
+        return row_keys(self.values)
+
+    def centres(self, groups: Ints, ordinals: str) -> Self:
+        """Means. For an ordinal, `ordinals` is "mean", "nearest" (the level) or "mode"."""
+        if self.ordinal and ordinals == "mode":
+            return super().centres(groups, ordinals)
+        count, rows, origin = int(groups.max()) + 1, self.observed[0], self.origins[0]
+        sizes = np.bincount(groups[rows], minlength=count)
+        sums = np.bincount(groups[rows], self.values[0, rows] - origin, count)
+        means = origin + sums / np.where(sizes, sizes, np.nan)
+        if self.ordinal and ordinals == "nearest":
+            means = np.rint(means)
+        return replace(self, values=means[None], observed=sizes[None] > 0, far_outside=None)
+
+    @cached_property
+    def is_scaled(self) -> bool:
+        return bool(self.origins.any() or (self.spreads != 1).any())
+
+    def standardised(self) -> Floats:
+        if not self.is_scaled:
+            return self.values
+        divisors = np.where(self.spreads == 0, 1, self.spreads)
+        return self._with_constants((self.values - self.origins[:, None]) / divisors[:, None])
+
+    def raw(self) -> Floats:
+        """The values, for a loop that divides their differences by the spreads itself."""
+        return self._with_constants(self.values)
+
+    def _with_constants(self, values: Floats) -> Floats:
+        """In a constant column, 0 stands for the reference's value and 1 for any other."""
+        if self.spreads.all():
+            return values
+        differs = np.where(self.observed, self.values != self.origins[:, None], np.nan)
+        return np.where(self.spreads[:, None] == 0, differs, values)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TiedRanks(Block):
+    """The first and last rank of each value's tie. Podani's term is the space between two ties."""
+
+    first: Floats
+    last: Floats
+    spread: float
+
+    def terms(self, rules: TermRules) -> Iterator[Term]:
+        for ranks in zip(self.first, self.last, strict=True):
+            yield ExtraTerm(self.weight, _between_ties, ranks, reciprocal(self.spread))
+
+    def identity(self) -> Array:
+        return row_keys(self.first)
+
+
+def _between_ties(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return capped(maximum(x[0] - y[1], y[0] - x[1]) * factor)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Angles(Block):
+    values: Floats
+    """From 0 up to the period."""
+    period: float
+
+    def terms(self, rules: TermRules) -> Iterator[Term]:
+        for values in self.values:
+            numbers = values, np.full_like(values, self.period)
+            yield ExtraTerm(self.weight, _shorter_way_round, numbers, reciprocal(self.period / 2))
+
+    def identity(self) -> Array:
+        return row_keys(self.values)
+
+
+def _shorter_way_round(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    difference, period = abs(x[0] - y[0]), x[1]
+    return capped(minimum(difference, period - difference) * factor)

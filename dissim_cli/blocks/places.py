@@ -1,0 +1,50 @@
+"""A block of places, on the globe or in a plane or in space."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dissim_cli.arrays import Array, Floats
+from dissim_cli.blocks.base import Block, row_keys
+from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped, reciprocal
+from dissim_cli.compiled.arithmetic import Value, asin, minimum, sqrt
+
+EARTH_RADIUS_KM = 6371.0088
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Places(Block):
+    coordinates: Floats
+    """x, y, z and height. On the globe the first three are a unit vector and height is in km."""
+    on_globe: bool
+    has_height: bool
+    spread: float
+
+    def terms(self, rules: TermRules) -> Iterator[Term]:
+        on_globe = _with_height if self.has_height else _great_circle
+        formula = on_globe if self.on_globe else _straight
+        for coordinates in self.coordinates:
+            yield ExtraTerm(self.weight, formula, list(coordinates), reciprocal(self.spread))
+
+    def identity(self) -> Array:
+        return row_keys(self.coordinates)
+
+
+def _straight(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return capped(_chord(x, y) * factor)
+
+
+def _great_circle(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return capped(_kilometres(x, y) * factor)
+
+
+def _with_height(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
+    return capped(sqrt(_kilometres(x, y) ** 2 + (x[3] - y[3]) ** 2) * factor)
+
+
+def _chord(x: list[Value], y: list[Value]) -> Value:
+    return sqrt((x[0] - y[0]) ** 2 + (x[1] - y[1]) ** 2 + (x[2] - y[2]) ** 2)
+
+
+def _kilometres(x: list[Value], y: list[Value]) -> Value:
+    """Half the chord of a unit sphere is the root of the haversine."""
+    return asin(minimum(1, _chord(x, y) * 0.5)) * (2 * EARTH_RADIUS_KM)

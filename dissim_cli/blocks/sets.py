@@ -1,0 +1,105 @@
+"""A block of one column whose cells hold several items."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from dissim_cli.arrays import Array, Floats, Ints, gather_runs
+from dissim_cli.blocks.base import Block, PairValues
+from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped
+from dissim_cli.compiled.arithmetic import Value
+from dissim_cli.compiled.kernel import Indices, Kernel, OutMatrix2D, Vector
+from dissim_cli.compiled.tiles import Window, scratch_tile
+
+
+@dataclass(frozen=True, eq=False)
+class Bags:
+    """Row i holds `items[starts[i]:starts[i + 1]]`, in order and each `counts` times."""
+
+    starts: Ints
+    items: Ints
+    counts: Floats
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def total(self, per_entry: Array) -> Floats:
+        return np.bincount(self.rows, per_entry, len(self.starts) - 1).astype(np.float64)
+
+    def take(self, rows: Ints) -> "Bags":
+        starts, entries = gather_runs(self.starts, rows)
+        return Bags(starts, self.items[entries], self.counts[entries])
+
+    def overlaps(self, reference: "Bags", window: Window) -> Floats:
+        """How many items each pair of a tile shares."""
+        keys, holders, held = reference._inverted
+        entries = slice(self.starts[window.top], self.starts[window.top + window.height])
+        firsts = self.items[entries] * len(reference.starts) + window.start
+        spans = keys.searchsorted(firsts), keys.searchsorted(firsts + window.width)
+        out = scratch_tile("pair values", window)
+        out.fill(0)
+        rows = self.rows[entries] - window.top
+        _scatter(rows, self.counts[entries], *spans, holders, held, window.start, out)
+        return out
+
+    @cached_property
+    def _inverted(self) -> tuple[Ints, Ints, Floats]:
+        """The entries by item and then by row: a sorted key for each, its row and its count."""
+        order = np.argsort(self.items, kind="stable")
+        holders = self.rows[order]
+        return self.items[order] * len(self.starts) + holders, holders, self.counts[order]
+
+
+@Kernel
+def _scatter(
+    rows: Indices, counts: Vector, firsts: Indices, stops: Indices,
+    holders: Indices, held: Vector, start: int, out: OutMatrix2D,
+) -> None:  # fmt: skip
+    for entry in range(len(rows)):
+        for at in range(firsts[entry], stops[entry]):
+            out[rows[entry], holders[at] - start] += min(counts[entry], held[at])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sets(Block):
+    kind = "set"
+
+    bags: Bags
+    states: int
+    """How many different items the reference has. Other items are numbered after those."""
+
+    def terms(self, rules: TermRules) -> Iterator[Term]:
+        """A row's numbers are its size and how many of its items the reference has. The factor is
+        the reference's count of items. The count coefficients need all three."""
+        entries = self.bags.counts, self.bags.items < self.states
+        sizes = [np.where(self.observed[0], self.bags.total(entry), np.nan) for entry in entries]
+        yield ExtraTerm(self.weight, _jaccard, sizes, self.states)
+
+    def pair_values(self, reference: Self) -> PairValues:
+        return partial(self.bags.overlaps, reference.bags)
+
+    def identity(self) -> Array:
+        entries = np.stack([self.bags.items, self.bags.counts], axis=1)
+        rows = zip(np.split(entries, self.bags.starts[1:-1]), self.observed[0], strict=False)
+        return np.array([row.tobytes() if observed else b"?" for row, observed in rows], object)
+
+    def labels_held(self) -> set[float]:
+        return set(self.bags.items.tolist())
+
+    def take(self, rows: Ints) -> Self:
+        return replace(super().take(rows), bags=self.bags.take(rows))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Multisets(Sets):
+    kind = "multiset"
+
+
+def _jaccard(shared: Value, x: list[Value], y: list[Value], states: Value) -> Value:
+    either = x[0] + y[0] - shared
+    return capped((either - shared) / either)

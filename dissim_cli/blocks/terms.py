@@ -1,0 +1,90 @@
+"""The forms in which a block states its terms to the pair loops. Arrays are columns by rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from dissim_cli.arrays import Array, Floats, Mask
+from dissim_cli.compiled.arithmetic import Value, maximum, minimum
+
+
+@dataclass(frozen=True)
+class TermRules:
+    """What a measure asks of the blocks."""
+
+    is_reference: bool = False
+    missing_mismatches: bool = False
+    skips_absence: bool = False
+    """Whether a column does not count for two rows that both hold nothing in it."""
+    ordinals_as_labels: bool = False
+    label_mismatch: float = 1.0
+    binary_mismatch: float = 1.0
+
+
+class Differences(NamedTuple):
+    """The term is a function of two values' difference over the spread. NaN is missing."""
+
+    weight: float
+    values: Floats
+    spreads: Floats
+
+
+class Mismatches(NamedTuple):
+    """The term is 1 where two keys differ. NaN is missing."""
+
+    weight: float
+    keys: Array
+
+
+class Binaries(NamedTuple):
+    """The term is 1 where one row is present and the other absent. Neither is missing."""
+
+    weight: float
+    present: Mask
+    absent: Mask
+
+
+TermFormula = Callable[[Value, list[Value], list[Value], Value], Value]
+"""A term from the block's `pair_values`, up to four numbers of each row, and a factor."""
+
+
+class ExtraTerm(NamedTuple):
+    """One column with a formula of its own, which must be a top-level function."""
+
+    weight: float
+    formula: TermFormula
+    numbers: Sequence[Floats]
+    factor: float
+
+
+Term: TypeAlias = Differences | Mismatches | Binaries | ExtraTerm
+
+
+class Coverage(NamedTuple):
+    """A column counts for a pair where both rows are `observed` and either `counts`."""
+
+    weight: float
+    observed: Mask
+    counts: Mask
+
+
+def reciprocals(spreads: Floats) -> Floats:
+    """What differences are multiplied by, since dividing is slow.
+
+    Each is rounded so that the whole spread reaches 1, which 49 * (1/49) does not. For a constant
+    column it is infinite, so that any difference reaches 1.
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        factors = 1 / spreads
+        return np.where(factors * spreads < 1, np.nextafter(factors, np.inf), factors)
+
+
+def reciprocal(spread: float) -> float:
+    return float(reciprocals(np.array([spread], np.float64))[0])
+
+
+def capped(term: Value) -> Value:
+    """From 0 to 1. NaN, which a missing cell gives, becomes 0."""
+    return minimum(maximum(term, 0), 1)

@@ -1,0 +1,153 @@
+"""All that is learnt from the reference, and applied alike to every table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.attributes.base import Profile, Scaling
+from dissim_cli.attributes.conventions import ParseConventions
+from dissim_cli.attributes.field import Findings
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.labels import Flags
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.jobs.dataset import Dataset, note_findings, read_dataset
+from dissim_cli.jobs.doubts import refuse_doubtful_zeros
+from dissim_cli.jobs.suitability import require_suitable
+from dissim_cli.measuring.balance import balanced_weight
+from dissim_cli.measuring.between import transpose
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.families import family_of
+from dissim_cli.schema.binding import Run
+from dissim_cli.schema.model import Schema
+from dissim_cli.tables.opening import TableSource
+
+NewLabels = dict[str, dict[str, int]]
+"""By attribute, the codes given to labels that the reference lacks."""
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedDataset(Dataset):
+    attributes: EncodedTable
+    """Every attribute, whatever its weight."""
+    compared: EncodedTable
+    """What the measure takes: the attributes that have a weight."""
+    new_labels: NewLabels
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMeasure:
+    """It never changes, and holds none of the reference's rows."""
+
+    schema: Schema
+    config: MeasureConfig
+    runs: Sequence[Run]
+    scales: Sequence[Any]
+    """One for each run."""
+    conventions: ParseConventions
+    weights: Mapping[str, float] = field(default_factory=dict)
+    """Those that `balance` has changed."""
+    between: str = "rows"
+
+    def read(
+        self, source: TableSource, notes: Notes, beside: EncodedDataset | None = None
+    ) -> EncodedDataset:
+        dataset = read_dataset(source, self.schema, notes, self.conventions, self.runs)
+        return self.encode(dataset, notes, beside)
+
+    def encode(
+        self,
+        dataset: Dataset,
+        notes: Notes,
+        beside: EncodedDataset | None = None,
+        is_reference: bool = False,
+    ) -> EncodedDataset:
+        """A table that will be compared with another new table must be encoded `beside` it."""
+        if self.config.measure.non_negative or self.schema.presence:
+            refuse_doubtful_zeros(dataset.table, dataset.runs)
+        known = beside.new_labels if beside else {}
+        attributes, compared, findings, problems = [], [], {}, Problems()
+        for (attribute, source, cells), scale in zip(dataset.runs, self.scales, strict=True):
+            found = findings[source.name] = Findings(new_labels=dict(known.get(source.name, ())))
+            source = replace(source, findings=found, is_reference=is_reference)
+            with problems.gather():
+                attributes.append(block := attribute.encode(cells, source, scale))
+                if not block.is_complete:
+                    source.note("every cell is missing", np.asarray(~block.observed.any(axis=1)))
+                if block.weight:
+                    compared.append(block := self._as_measured(block))
+                    require_suitable(block, source, self.config)
+        note_findings(notes, dataset.table, findings.values())
+        problems.raise_any()
+        measured = self._weighted(compared)
+        return EncodedDataset(
+            dataset.table,
+            dataset.ids,
+            dataset.runs,
+            self._weighted(attributes),
+            transpose(measured, self.config)
+            if self.between == "columns" and compared
+            else measured,
+            {name: found.new_labels for name, found in findings.items()},
+        )
+
+    def column_scales(self) -> Iterator[tuple[str, Any]]:
+        for run, scale in zip(self.runs, self.scales, strict=True):
+            yield from zip(run.names, run.attribute.column_scales(scale), strict=True)
+
+    def profiles(self, data: EncodedDataset) -> Iterator[tuple[str, Profile]]:
+        """Each attribute's profile, with the weight and the scale that were used."""
+        attributes = (run.attribute for run in self.runs for _ in run.names)
+        weights = (block.weight for block in data.attributes.blocks for _ in block.names)
+        parts = zip(data.profiles(), self.column_scales(), attributes, weights, strict=True)
+        for (name, profile), (_, scale), attribute, weight in parts:
+            yield name, profile | {"weight": weight, "scale": None} | attribute.scale_profile(scale)
+
+    def _as_measured(self, block: Block) -> Block:
+        is_numbers = self.schema.presence and self.config.measure.family == "vectors"
+        if is_numbers and isinstance(block, Flags):
+            return Numbers.unscaled(block, block.zeros_and_ones())
+        return block
+
+    def _weighted(self, blocks: list[Block]) -> EncodedTable:
+        if not self.weights:
+            return EncodedTable(blocks)
+        columns = EncodedTable(blocks).columns()
+        return EncodedTable(replace(c, weight=self.weights.get(c.name, c.weight)) for c in columns)
+
+
+def fit_scales(
+    reference: Dataset, schema: Schema, config: MeasureConfig, notes: Notes, between: str = "rows"
+) -> tuple[FittedMeasure, EncodedDataset]:
+    """The attributes' scales and weights, and the reference under them."""
+    scaling = Scaling(schema.settings.scale or config.measure.default_scale, config.is_gower)
+    scales, findings, problems = [], [], Problems()
+    for attribute, source, cells in reference.runs:
+        findings.append(Findings())
+        with problems.gather():
+            scales.append(attribute.fit(cells, replace(source, findings=findings[-1]), scaling))
+    note_findings(notes, reference.table, findings)
+    problems.raise_any()
+    runs = [
+        Run(run.attribute, [*run.field.names], [*run.field.positions]) for run in reference.runs
+    ]
+    fitted = FittedMeasure(schema, config, runs, scales, reference.conventions(), between=between)
+    encoded = fitted.encode(reference, notes, is_reference=True)
+    if not (schema.settings.balance and config.is_gower):
+        return fitted, encoded
+    weights = {column.name: balanced_weight(column) for column in encoded.compared.columns()}
+    fitted = replace(fitted, weights=weights)
+    return fitted, fitted.encode(reference, notes, is_reference=True)
+
+
+def fit_measure(
+    reference: Dataset, schema: Schema, config: MeasureConfig, notes: Notes, between: str = "rows"
+) -> tuple[FittedMeasure, EncodedDataset]:
+    """As `fit_scales`, with what the measure itself learns, such as a covariance."""
+    fitted, encoded = fit_scales(reference, schema, config, notes, between)
+    if not encoded.compared.blocks:
+        raise refusal("there is nothing to compare: every column is ignored or has weight 0.")
+    return replace(fitted, config=family_of(config).fitted(encoded.compared)), encoded

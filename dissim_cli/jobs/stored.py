@@ -1,0 +1,131 @@
+"""A fitted measure and encoded rows as JSON values, and back: the part that all models share."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from dissim_cli.attributes.conventions import ParseConventions
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.sets import Bags, Sets
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.errors import Notes
+from dissim_cli.jobs.fitted import FittedMeasure
+from dissim_cli.jobs.job import configure
+from dissim_cli.schema.binding import Run, in_runs
+from dissim_cli.schema.document import Document, read_document
+from dissim_cli.schema.model import IGNORE, schema_from
+
+_KEPT_KEYS = ("id", "missing", "scale", "balance", "gaps", "csv")
+_OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
+"""These describe the reference's file, and would cost another file its rows."""
+_STORED_NAMES = {"observed": "seen"}
+
+
+def fitted_document(fitted: FittedMeasure) -> dict[str, Any]:
+    """With just the attributes that are compared."""
+    attributes = {name: r.attribute for r in fitted.runs if r.attribute.weight for name in r.names}
+    config, conventions = fitted.config, fitted.conventions
+    return {
+        "schema": _schema_document(fitted, attributes),
+        "scales": {name: scale for name, scale in fitted.column_scales() if name in attributes},
+        "habits": {"decimal": conventions.decimal, "date_orders": conventions.date_orders},
+        "weights": fitted.weights,
+        "settings": {
+            "similarity": config.similarity,
+            "sqrt": config.sqrt,
+            "presence": fitted.schema.presence,
+            "covariance": None if config.covariance is None else config.covariance.tolist(),
+            "origin": None if config.origin is None else config.origin.tolist(),
+        },
+    }
+
+
+def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> dict[str, Any]:
+    """With patterns expanded, and all that is not compared ignored."""
+    schema, root = fitted.schema, fitted.schema.document.root
+    names: Collection[str] = schema.columns
+    if schema.csv.header:
+        ignored = [name for name, entry in schema.columns.items() if entry is None]
+        names = [*(name for run in fitted.runs for name in run.names), *ignored]
+    kept = {key: root[key] for key in _KEPT_KEYS if key in root}
+    if "csv" in kept:
+        kept["csv"] = {key: v for key, v in (kept["csv"] or {}).items() if key not in _OF_ONE_FILE}
+    return kept | {
+        "measure": {"name": schema.measure, **fitted.config.options},
+        "columns": {n: attributes[n].declaration() if n in attributes else IGNORE for n in names},
+    }
+
+
+def fitted_from(document: Mapping[str, Any], name: str) -> FittedMeasure:
+    """A damaged document raises KeyError, TypeError, ValueError or the like."""
+    schema = schema_from(Document(name, read_document(dict(document["schema"])).root))
+    settings = document.get("settings", {})  # which dissim 0.1 did not write
+    schema = replace(schema, presence=bool(settings.get("presence")))
+    runs = in_runs(Run(entry, [key], [0]) for key, entry in schema.columns.items() if entry)
+    scales = []
+    for attribute, names, _ in runs:
+        adapter = TypeAdapter(attribute.scale_type)
+        stored = [adapter.validate_python(document["scales"][key]) for key in names]
+        scales.append(attribute.joined_scales(stored))
+    config = configure(
+        schema, Notes(), bool(settings.get("similarity")), bool(settings.get("sqrt"))
+    )
+    if settings.get("covariance") is not None:
+        count = sum(len(run.names) for run in runs)
+        covariance = np.array(settings["covariance"], np.float64).reshape(count, count)
+        origin = np.array(settings["origin"], np.float64).reshape(count, 1)
+        config = replace(config, covariance=covariance, origin=origin)
+    conventions = TypeAdapter(ParseConventions).validate_python(
+        document["habits"] | {"settles_doubt": True}
+    )
+    weights = {key: float(weight) for key, weight in document["weights"].items()}
+    return FittedMeasure(schema, config, runs, scales, conventions, weights)
+
+
+def rows_document(table: EncodedTable) -> list[dict[str, Any]]:
+    """Each column's cells. The names of the blocks' arrays are thus part of the format."""
+    documents = []
+    for column in table.columns():
+        arrays = {_STORED_NAMES.get(k, k): v[0].tolist() for k, v in _cell_arrays(column).items()}
+        if isinstance(column, Sets):
+            bags = column.bags
+            arrays["bags"] = {
+                key: getattr(bags, key).tolist() for key in ("starts", "items", "counts")
+            }
+        documents.append(arrays)
+    return documents
+
+
+def rows_from(documents: list[dict[str, Any]], like: EncodedTable, count: int) -> EncodedTable:
+    """`like` is any table under the same fitted measure. It gives all but the cells."""
+    columns = like.take(np.arange(0)).columns()
+    return EncodedTable(
+        _column(c, stored, count) for c, stored in zip(columns, documents, strict=True)
+    )
+
+
+def _column(template: Block, stored: dict[str, Any], count: int) -> Block:
+    # The kernels trust these shapes.
+    cells: dict[str, Any] = {"far_outside": None}
+    for key, like in _cell_arrays(template).items():
+        cells[key] = np.array([stored[_STORED_NAMES.get(key, key)]], like.dtype)
+        if cells[key].shape != (*like.shape[:-1], count):
+            raise ValueError(f"`{key}` does not fit the representatives")
+    if isinstance(template, Sets):
+        starts, items = (np.array(stored["bags"][key], np.int64) for key in ("starts", "items"))
+        cells["bags"] = bags = Bags(starts, items, np.array(stored["bags"]["counts"], np.float64))
+        sizes = np.diff(starts, prepend=0)
+        if (
+            len(sizes) != count + 1
+            or sizes.min() < 0
+            or {len(items), len(bags.counts)} != {starts[-1]}
+        ):
+            raise ValueError("`bags` does not fit the representatives")
+    return replace(template, **cells)
+
+
+def _cell_arrays(block: Block) -> dict[str, Any]:
+    return {k: v for k, v in block.arrays().items() if v.ndim > 1 and k != "far_outside"}

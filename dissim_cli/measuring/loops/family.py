@@ -1,0 +1,115 @@
+"""What a family of measures provides, and the loop over a tile that all of them share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from dissim_cli.arrays import Floats
+from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
+from dissim_cli.compiled.patches import WIDTH, PatchShape, any_nan, store
+from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.measuring.config import KernelFormula, MeasureConfig
+
+Layout = TypeVar("Layout")
+Explanation = dict[str, float]
+NO_EXTRAS = np.empty((0, 0))
+
+
+@dataclass(frozen=True)
+class Variant(ABC):
+    """All that is compiled into a kernel. Variants of one measure round alike."""
+
+    formula: KernelFormula
+
+    @abstractmethod
+    def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
+        """A function for Numba, `(operands, row, column, extras, i, j)`, that gives the values of
+        the patch at that row and column. At (i, j), `extras` holds the sums of the extra terms,
+        unless it is empty."""
+
+
+class TileKernel:
+    """Fills tiles with the values of two tables that are laid out."""
+
+    def __init__(self, variant: Variant, operands: tuple[Any, ...]) -> None:
+        self.variant, self.operands = variant, operands
+
+    def fill(self, window: Window, out: Floats) -> bool:
+        """Returns whether any value may be NaN."""
+        extras = self.extras(window, out)
+        return bool(_tile_loop(self.variant)(self.operands, extras, *window, out))
+
+    def extras(self, window: Window, out: Floats) -> Floats:
+        """The sums of the terms that the main loop does not know. They may go into `out`."""
+        return NO_EXTRAS
+
+
+@cache
+def _tile_loop(variant: Variant) -> Kernel:
+    shape = PatchShape()
+    patch, patch_height = inlined(variant.patch_function(shape)), shape.height
+
+    def fill_tile(
+        operands: Any, extras: Matrix2D, top: int, start: int, height: int, width: int,
+        out: OutMatrix2D,
+    ) -> bool:  # fmt: skip
+        undefined = False
+        for j in range(0, width, WIDTH):
+            for i in range(0, height, patch_height):
+                values = patch(operands, top + i, start + j, extras, i, j)
+                undefined |= any_nan(values)
+                store(out, i, j, values)
+        return undefined
+
+    return Kernel(fill_tile, f"{variant} {shape}")
+
+
+class Family(ABC, Generic[Layout]):
+    """One measure of a family, with its settings."""
+
+    def __init__(self, config: MeasureConfig) -> None:
+        self.config = config
+
+    def fitted(self, reference: EncodedTable) -> MeasureConfig:
+        """The configuration, with whatever the measure learns from the reference."""
+        return self.config
+
+    @abstractmethod
+    def lay_out(self, table: EncodedTable, is_reference: bool) -> Layout:
+        """One table, as the loops read it."""
+
+    @abstractmethod
+    def kernel_of(self, left: Layout, right: Layout) -> TileKernel: ...
+
+    @abstractmethod
+    def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
+        """For tables of one row: each column's `term`, and whatever else goes with it."""
+
+    @abstractmethod
+    def column_shares(self, table: EncodedTable) -> list[float] | None:
+        """What each column adds over all pairs, or None where the value is no sum of terms."""
+
+    def kernel(self, left: EncodedTable, right: EncodedTable | None = None) -> TileKernel:
+        """With no `right`, the table is compared with itself. A table is laid out only once."""
+        mine = self.layout_of(left, is_reference=False)
+        return self.kernel_of(mine, mine if right is None else self.layout_of(right, True))
+
+    def layout_of(self, table: EncodedTable, is_reference: bool) -> Layout:
+        # Only a column of indicators is laid out otherwise in a reference.
+        is_reference = is_reference and any(block.kind == "one_hot" for block in table.blocks)
+        key = "layout", self.config, is_reference
+        return table.derived(key, lambda: self.lay_out(table, is_reference))
+
+    def terms_of(self, left: Block, right: Block | None = None) -> Floats:
+        """The values of some rows by some others, on one column with weight 1. For a few rows."""
+        tables = [EncodedTable([replace(b, weight=1.0)]) for b in (left, right) if b is not None]
+        window = Window(0, 0, tables[0].rows, tables[-1].rows)
+        out = scratch_tile("terms", window)
+        self.kernel(*tables).fill(window, out)
+        return out[: window.height, : window.width].copy()

@@ -1,0 +1,74 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from numpy.testing import assert_array_equal
+from pandas.testing import assert_frame_equal
+
+import dissim_cli as dissim
+from tests.conftest import PENGUINS
+from tests.random_tables import MIXED_SCHEMA, mixed, random_table, seeds
+from tests.strategies import tables
+
+
+@settings(max_examples=40)
+@given(tables())
+def test_it_answers_as_the_plain_functions_do(table):
+    frame, schema, _ = table
+    reference, query = dissim.fit(frame[:-1], schema), frame[1:]
+    assert_array_equal(reference.matrix().values, dissim.matrix(frame[:-1], schema).values)
+    expected = dissim.matrix(query, schema, frame[:-1]).values
+    assert_array_equal(reference.matrix(query).values, expected)
+    assert_frame_equal(
+        reference.neighbors(query, 2), dissim.neighbors(query, schema, 2, frame[:-1])
+    )
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_a_single_row_of_any_type_equals_its_row_of_a_table(seed):
+    frame, schema, _ = random_table(seed)
+    reference = pickle.loads(pickle.dumps(dissim.fit(frame, schema)))
+    expected = dissim.matrix(frame, schema, frame).values[-1:]
+    for row in (frame.iloc[-1], frame.iloc[-1].to_dict(), frame[-1:]):
+        assert_array_equal(reference.matrix(row).values, expected)
+
+
+def test_a_series_is_named_by_its_name():
+    frame = mixed(20).rename(index="row {}".format)
+    near = dissim.fit(frame, MIXED_SCHEMA).neighbors(frame.loc["row 7"], k=1)
+    assert near.iloc[0, :4].tolist() == ["row 7", 1, "row 7", 0]
+
+
+@pytest.mark.parametrize("convert", [np.array, pd.DataFrame])
+def test_later_changes_to_the_table_do_not_reach_it(convert):
+    values = np.array([[0.0, 0], [3, 4]])
+    table = convert(values, copy=False)
+    reference = dissim.fit(table, measure="euclidean")
+    values[1] = 99
+    assert reference.matrix().values[0, 1] == 5
+
+
+def test_queries_leave_no_trace_and_may_run_side_by_side():
+    reference = dissim.fit(mixed(200), MIXED_SCHEMA)
+    before = pickle.dumps(reference)
+    queries = [mixed(9, seed).assign(c0=f"new {seed}") for seed in range(12)]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(reference.matrix, queries))
+    for query, result in zip(queries, results, strict=True):
+        alone = pickle.loads(before).matrix(query)
+        assert_array_equal(result.values, alone.values)
+        assert result.notes == alone.notes
+    assert reference.matrix().notes == []
+
+
+def test_one_from_a_file_pickles_and_takes_undeclared_columns(tmp_path):
+    schema = {"columns": {"bill*": "numeric"}}
+    reference = pickle.loads(pickle.dumps(dissim.fit(PENGUINS[0], schema)))
+    options = {"k": 1, "by": "island", "keep": "island"}
+    near = reference.neighbors(**options)
+    assert near["island"].equals(near["neighbor_island"])
+    assert_frame_equal(near, dissim.neighbors(PENGUINS[0], schema, **options))
