@@ -17,8 +17,8 @@ from dissim_cli.jobs.summary import Summarising, Undefined
 from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.output.documents import write_json
 from dissim_cli.output.formats import matrix_writer
-from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Shape, require_layout
-from dissim_cli.output.staging import Staging, beside, is_stream, require_room
+from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Storage, require_layout
+from dissim_cli.output.staging import Staging, beside, is_stream, require_room, side_files
 from dissim_cli.text import size
 from dissim_cli.wording import argument, command
 
@@ -47,7 +47,7 @@ class Outputs:
             )
         if self.summary or self.no_summary or self.matrix is None or is_stream(self.matrix):
             return self.summary
-        return beside(self.matrix, ".summary.json")
+        return beside(self.matrix, side_files.SUMMARY)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def compute(inputs: Inputs, outputs: Outputs, engine: Engine, notes: Notes) -> C
         summary = summarising.streamed_document(engine) if summarising else None
         if summary_file and summary:
             write_json(summary_file, summary)
-    return Computed(job, writer.output.shape.layout if writer else None, summary, summary_path)
+    return Computed(job, writer.output.storage.layout if writer else None, summary, summary_path)
 
 
 def _describe_output(
@@ -104,15 +104,15 @@ def _describe_output(
             where=str(path),
         )
     require_layout(layout, matrix)
-    shape = Shape(layout, Pairs.of(matrix), matrix.shape[1], outputs.dtype, outputs.digits)
+    storage = Storage(layout, Pairs.of(matrix), matrix.shape[1], outputs.dtype, outputs.digits)
     provenance = job.provenance()
-    settings = shape, outputs.undefined, outputs.summary_path() is None, job.schema.document.root
+    settings = storage, outputs.undefined, outputs.summary_path() is None, job.schema.document.root
     fingerprint = hashlib.sha256(ascii((provenance, settings)).encode()).hexdigest()
     row_ids, column_ids = (ids.texts for ids in job.ids)
     return MatrixOutput(
         path,
         matrix,
-        shape,
+        storage,
         row_ids,
         column_ids,
         outputs.raw_labels,
@@ -129,7 +129,7 @@ def _require_room(writer: MatrixWriter) -> float:
         range(min(count, most)) for count, most in zip(matrix.shape, (8, 512), strict=True)
     )
     sample = np.array(matrix.tile(rows, columns).values).ravel()
-    value_bytes = writer.value_bytes(output.shape.rounded(sample))
+    value_bytes = writer.value_bytes(output.storage.rounded(sample))
     least = f"{argument('dtype', 'float32')} {argument('output', 'OUT.npy')}"
     least += f" {argument('layout', 'condensed')}" * matrix.mirrored
     require_room(

@@ -12,7 +12,7 @@ import numpy as np
 from dissim_cli.engine.checkpoints import write_atomically
 from dissim_cli.engine.regions import Region
 from dissim_cli.measuring.tile_source import Tile
-from dissim_cli.output.matrices import Shape
+from dissim_cli.output.matrices import Storage
 from dissim_cli.output.staging.syncing import BackgroundSync, sync_file
 
 
@@ -22,7 +22,7 @@ class ChunkStore:
 
     path: Path
     chunk_shape: tuple[int, int]
-    shape: Shape
+    storage: Storage
     sync: bool
 
     def file(self, top: int, left: int) -> Path:
@@ -70,7 +70,7 @@ class RegionChunks:
         return self._checksums
 
     def _write(self, file: Path) -> None:
-        contents = self._store.shape.rounded(self._values).data
+        contents = self._store.storage.rounded(self._values).data
         self._checksums.append(zlib.crc32(contents))
         if _checksum_of(file) != self._checksums[-1]:  # an interrupted run may have written it
             write_atomically(file, contents)

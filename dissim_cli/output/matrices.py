@@ -40,7 +40,7 @@ def require_layout(layout: str, matrix: TileSource) -> None:
 
 
 @dataclass(frozen=True)
-class Shape:
+class Storage:
     """How a region's values become the numbers that are written. It goes to the workers."""
 
     layout: str
@@ -86,7 +86,7 @@ class MatrixOutput:
 
     path: Path
     matrix: TileSource
-    shape: Shape
+    storage: Storage
     row_ids: Any
     column_ids: Any
     raw_labels: bool
@@ -98,7 +98,7 @@ class MatrixOutput:
     @property
     def value_count(self) -> int:
         rows, columns = self.matrix.shape
-        return rows * columns if self.shape.layout == "square" else self.matrix.pair_count
+        return rows * columns if self.storage.layout == "square" else self.matrix.pair_count
 
 
 class MatrixWriter(ABC):
@@ -149,9 +149,9 @@ class MatrixWriter(ABC):
 
 
 def _encode(
-    shape: Shape, encode: Callable[[Region, Array], Any], region: Region, values: Floats
+    storage: Storage, encode: Callable[[Region, Array], Any], region: Region, values: Floats
 ) -> Any:
-    return encode(region, shape.numbers(region, values))
+    return encode(region, storage.numbers(region, values))
 
 
 class StreamWriter(MatrixWriter):
@@ -163,7 +163,7 @@ class StreamWriter(MatrixWriter):
 
     def regions(self, value_bytes: float, task_pairs: int) -> Regions:
         matrix = self.output.matrix
-        upper = matrix.mirrored and self.output.shape.layout != "square"
+        upper = matrix.mirrored and self.output.storage.layout != "square"
         return bands(matrix, upper, int(_BAND_BYTES / max(value_bytes, 8)))
 
     @abstractmethod
@@ -172,8 +172,8 @@ class StreamWriter(MatrixWriter):
 
     @property
     def start(self) -> Callable[[Region], Part]:
-        shape = self.output.shape
-        return partial(Band, shape.width, partial(_encode, shape, self.encoder()))
+        storage = self.output.storage
+        return partial(Band, storage.width, partial(_encode, storage, self.encoder()))
 
     def collect(self, encoded: Any) -> None:
         self.file.write(encoded)

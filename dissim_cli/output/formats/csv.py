@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from dissim_cli.arrays import Array
 from dissim_cli.engine.regions import Region
 from dissim_cli.output.cells import Dialect, joined_numbers, labelled_rows, lines, number_cells
-from dissim_cli.output.matrices import MatrixOutput, Shape, StreamWriter
+from dissim_cli.output.matrices import MatrixOutput, Storage, StreamWriter
 from dissim_cli.output.staging import Staging
 from dissim_cli.tables import arrow
 
@@ -23,7 +23,7 @@ class Writer(StreamWriter):
 
     def __init__(self, output: MatrixOutput, staging: Staging) -> None:
         super().__init__(output, staging)
-        if output.shape.layout == "condensed":
+        if output.storage.layout == "condensed":
             self.write_ids_beside(staging)
         dialect = Dialect(self.delimiter, output.raw_labels)
         self._ids = [
@@ -32,29 +32,29 @@ class Writer(StreamWriter):
 
     def value_bytes(self, sample: Array) -> float:
         number = (len(joined_numbers(sample, b",")) + 1) / len(sample)
-        if self.output.shape.layout != "pairs":
+        if self.output.storage.layout != "pairs":
             return number
         return number + sum(float(ids.buffers()[2].size) / len(ids) + 1 for ids in self._ids)
 
     def begin(self) -> None:
         name = self.output.matrix.value_name
-        if (layout := self.output.shape.layout) == "square":
+        if (layout := self.output.storage.layout) == "square":
             header = ["", *self._ids[1].to_pylist()]
         else:
             header = ["id_a", "id_b", name] if layout == "pairs" else [name]
         self.file.write(f"{self.delimiter.join(header)}\n".encode())
 
     def encoder(self) -> Callable[[Region, Array], Any]:
-        return partial(_text, self.output.shape, self.delimiter, *self._ids)
+        return partial(_text, self.output.storage, self.delimiter, *self._ids)
 
 
 def _text(
-    shape: Shape, delimiter: str, row_ids: Any, column_ids: Any, region: Region, numbers: Array
+    storage: Storage, delimiter: str, row_ids: Any, column_ids: Any, region: Region, numbers: Array
 ) -> Any:
-    if shape.layout == "square":
+    if storage.layout == "square":
         ids = row_ids[region.rows.start : region.rows.stop].to_pylist()
         return b"".join(labelled_rows(ids, numbers, delimiter.encode()))
-    if shape.layout == "condensed":
+    if storage.layout == "condensed":
         return joined_numbers(numbers, b"\n") + b"\n" * bool(len(numbers))
-    rows, columns = map(arrow.from_numpy, shape.positions(region))
+    rows, columns = map(arrow.from_numpy, storage.positions(region))
     return lines([row_ids.take(rows), column_ids.take(columns), number_cells(numbers)], delimiter)

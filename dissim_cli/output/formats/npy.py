@@ -11,9 +11,9 @@ class Writer(raw.Writer):
 
     def begin(self) -> None:
         output = self.output
-        shape = output.matrix.shape if output.shape.layout == "square" else (output.value_count,)
-        kind = np.dtype(output.shape.dtype).newbyteorder("<").str
+        shape = output.matrix.shape if output.storage.layout == "square" else (output.value_count,)
+        kind = np.dtype(output.storage.dtype).newbyteorder("<").str
         write_array_header_1_0(self.file, {"descr": kind, "fortran_order": False, "shape": shape})
 
     def remark_on_undefined(self) -> str | None:
-        return "SciPy's linkage rejects NaN" if self.output.shape.layout == "condensed" else None
+        return "SciPy's linkage rejects NaN" if self.output.storage.layout == "condensed" else None

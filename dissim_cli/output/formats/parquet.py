@@ -14,7 +14,7 @@ import pyarrow as pa
 from dissim_cli.arrays import Array
 from dissim_cli.engine.regions import Region
 from dissim_cli.errors import refusal
-from dissim_cli.output.matrices import MatrixOutput, Shape, StreamWriter
+from dissim_cli.output.matrices import MatrixOutput, Storage, StreamWriter
 from dissim_cli.output.records import parquet_writer, to_arrow
 from dissim_cli.output.staging import Staging
 from dissim_cli.tables import arrow
@@ -27,23 +27,23 @@ class Writer(StreamWriter):
     layouts = ("pairs", "square", "condensed")
 
     def __init__(self, output: MatrixOutput, staging: Staging) -> None:
-        if output.shape.layout == "square" and len(output.column_ids) > MOST_SQUARE_COLUMNS:
+        if output.storage.layout == "square" and len(output.column_ids) > MOST_SQUARE_COLUMNS:
             message = f"a square Parquet file takes at most {MOST_SQUARE_COLUMNS:,} columns."
             raise refusal(message, argument("layout", "pairs"), argument("output", "OUT.npy"))
         super().__init__(output, staging)
-        if output.shape.layout == "condensed":
+        if output.storage.layout == "condensed":
             self.write_ids_beside(staging)
         self._writer: Any = None
 
     def value_bytes(self, sample: Array) -> float:
         # Each distinct value takes its full width; repeats compress to a byte or two.
-        ids = 2 * (self.output.shape.layout == "pairs")
+        ids = 2 * (self.output.storage.layout == "pairs")
         return ids + max(sample.itemsize * len(set(sample.tolist())) / len(sample), 1)
 
     def encoder(self) -> Callable[[Region, Array], Any]:
         output = self.output
         name = output.matrix.value_name
-        return partial(_table, output.shape, name, output.row_ids, output.column_ids)
+        return partial(_table, output.storage, name, output.row_ids, output.column_ids)
 
     def collect(self, encoded: Any) -> None:
         self._writer = self._writer or parquet_writer(self.file, encoded.schema, ["id_a", "id_b"])
@@ -56,15 +56,15 @@ class Writer(StreamWriter):
 
 
 def _table(
-    shape: Shape, name: str, row_ids: Any, column_ids: Any, region: Region, numbers: Array
+    storage: Storage, name: str, row_ids: Any, column_ids: Any, region: Region, numbers: Array
 ) -> Any:
     own_ids = row_ids[region.rows.start : region.rows.stop]
-    if shape.layout == "condensed":
+    if storage.layout == "condensed":
         return to_arrow({name: numbers})
-    if shape.layout == "square":
+    if storage.layout == "square":
         by_id = dict(zip(column_ids.to_pylist(), np.ascontiguousarray(numbers.T), strict=True))
         return to_arrow({"" if "id" in by_id else "id": own_ids} | by_id)
-    rows, columns = shape.positions(region)
+    rows, columns = storage.positions(region)
 
     def labelled(positions: Array, ids: Any) -> Any:
         return pa.DictionaryArray.from_arrays(arrow.from_numpy(positions.astype(np.int32)), ids)

@@ -9,7 +9,7 @@ class Writer(csv.Writer):
 
     def begin(self) -> None:
         super().begin()
-        if self.output.shape.layout != "square":
+        if self.output.storage.layout != "square":
             return
         ids, notes = self.output.row_ids, self.output.notes
         if found := first_matching(ids, "(?s)#.*"):
@@ -18,4 +18,4 @@ class Writer(csv.Writer):
             notes.add(f"scikit-bio will misread the ID {found}, which has to stand in quotes")
 
     def remark_on_undefined(self) -> str | None:
-        return "scikit-bio rejects NaN" if self.output.shape.layout == "square" else None
+        return "scikit-bio rejects NaN" if self.output.storage.layout == "square" else None

@@ -44,7 +44,7 @@ class Writer(MatrixWriter):
         self._staged = _StagedStore(output, staging)
         rows, columns = output.matrix.shape
         chunk_shape = min(rows, CHUNK_ROWS), min(columns, CHUNK_COLUMNS)
-        self._store = ChunkStore(self._staged.store, chunk_shape, output.shape, staging.sync)
+        self._store = ChunkStore(self._staged.store, chunk_shape, output.storage, staging.sync)
         self._checkpoints = Checkpoints(
             self._staged.work / "checkpoints", partial(_adopt, self._store)
         )
@@ -56,7 +56,7 @@ class Writer(MatrixWriter):
         return self._grid
 
     def bytes_written(self) -> int:
-        return self._pairs_done * np.dtype(self.output.shape.dtype).itemsize
+        return self._pairs_done * np.dtype(self.output.storage.dtype).itemsize
 
     @cached_property
     def _pairs_done(self) -> int:
@@ -96,7 +96,7 @@ class Writer(MatrixWriter):
             self._store.path,
             shape=output.matrix.shape,
             chunks=self._store.chunk_shape,
-            dtype=output.shape.dtype,
+            dtype=output.storage.dtype,
             fill_value=np.nan,
             serializer=BytesCodec(endian="little"),
             compressors=None,
