@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 
 from dissim_cli import matrix
-from tests.analysis.test_clusters import assert_equal_up_to_sign
+from tests.analysis.test_scaling import assert_equal_up_to_sign
 from tests.conftest import STORED
 
 
