@@ -69,6 +69,9 @@ class Problems:
     def __init__(self) -> None:
         self._found: list[Problem] = []
 
+    def __len__(self) -> int:
+        return len(self._found)
+
     def add(self, message: str, *fixes: str, where: str = "") -> None:
         self._found.append(Problem(message, where, fixes))
 

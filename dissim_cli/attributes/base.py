@@ -40,6 +40,7 @@ class Attribute(Options, Generic[Cells, Scale]):
 
     weight: NonNegative = 1.0
     missing: Texts | None = None
+    strip: Texts = ()
 
     def sources(self, name: str) -> tuple[str, ...]:
         """The table's columns that the attribute reads."""

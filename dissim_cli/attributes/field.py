@@ -12,6 +12,7 @@ from dissim_cli.arrays import Mask
 from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables.column import Column
+from dissim_cli.tables.listed import ListedCells
 from dissim_cli.tables.source import Source
 from dissim_cli.tables.stores import ArrowCells
 from dissim_cli.tables.table import Table
@@ -23,10 +24,13 @@ Fix = str | Mapping[str, object]
 
 _MARKERS = ("NA", "N/A", "NaN", "null", "?", "#N/A")
 BUILT_IN_MARKERS = tuple({form for m in _MARKERS for form in (m, m.lower(), m.upper())})
-_MOST_PROBLEMS = 1000
+MOST_PROBLEMS = 1000
 
 
 class Declared(Protocol):
+    @property
+    def strip(self) -> Sequence[str]: ...
+
     def declaration(self, **changes: object) -> dict[str, Any]: ...
 
 
@@ -91,7 +95,8 @@ class Field:
         """Its columns end to end, as one. An error on that names no true row."""
         if (cells := self.table.cells.stacked(self.positions)) is None:
             return None
-        table = Table(Source(self.table.source.name), [self.name], len(cells), ArrowCells([cells]))
+        source = Source(self.table.source.name, zero_is_absence=self.table.source.zero_is_absence)
+        table = Table(source, [self.name], len(cells), ArrowCells([cells]))
         return replace(self, names=self.names[:1], table=table, positions=[0], findings=Findings())
 
     def each_column(
@@ -104,7 +109,7 @@ class Field:
                 results.append(work(self.part(int(at)), int(at)))
             except InputError as error:
                 problems += error.unworded
-                if len(problems) >= _MOST_PROBLEMS:
+                if len(problems) >= MOST_PROBLEMS:
                     break
         if problems:
             raise InputError(*problems)
@@ -150,6 +155,16 @@ class Field:
 
     def as_missing(self, *texts: str) -> Fix:
         return {"missing": [*(self.markers or ()), *(text[:200] for text in texts)]}
+
+    def refuse_repeats(self) -> None:
+        """For a type that cannot sum or average the cells that a long table lists twice."""
+        store = self.table.cells.holding(self.positions)
+        if isinstance(store, ListedCells) and store.select(self.positions).repeats_a_cell():
+            raise self.refuse(
+                "a cell is listed more than once, and `repeats` merges only numbers.",
+                yaml_entry(self.name, {"type": "asymmetric_binary", "above": 0}),
+                "remove the repeated lines",
+            )
 
     def refuse_type(self) -> InputError:
         kind = self.attribute.declaration()["type"]

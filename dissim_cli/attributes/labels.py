@@ -112,6 +112,7 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
         """
         if field.column.kind in ("list", "other"):
             raise field.refuse_type()
+        field.refuse_repeats()
         texts, codes = field.column.distinct()
         raw = Labels(texts, codes)
         if "" in declared and codes.min() < 0:  # a null is a blank, which here is a label

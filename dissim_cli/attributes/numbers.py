@@ -2,37 +2,35 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Mask
-from dissim_cli.attributes.field import Field
+from dissim_cli.attributes.field import Field, Fix
 from dissim_cli.attributes.parallel import run_all
 from dissim_cli.errors import InputError
 from dissim_cli.tables import arrow
+from dissim_cli.tables.listed import ListedCells
+from dissim_cli.tables.number_text import OTHER_MARK, are_numbers, plain_numbers, to_numbers
+from dissim_cli.tables.sparse import SparseCells
+from dissim_cli.tables.stripping import stripped
+from dissim_cli.text import yaml_entry
 
-_SPACES = " '\u2019\u00a0\u202f\u2009"  # all of these group thousands somewhere
-_OTHER = {".": ",", ",": "."}
 _DOT_GROUPED = r"[+-]?([1-9]\d{0,2}(\.\d{3})+|\d{1,3})"
-
-
-def _number_pattern(mark: str) -> str:
-    group = f"[{_OTHER[mark]}{_SPACES}]"
-    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}})"
-    return rf"[+\-{chr(0x2212)}]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
-
-
-_PATTERNS = {mark: _number_pattern(mark) for mark in ".,"}
+_WITH_UNIT = re.compile(r"-?([^\d<>\u2264\u2265.,-]*)[-\d.,]*\d([^\d+]*)")
+_CELLS_JUDGED, _PARTS_SEARCHED = 100, 16
 
 
 def read_numbers(field: Field) -> Floats:
     """Columns by rows. NaN stands for a missing cell."""
     if (stored := field.table.cells.numbers(field.positions)) is not None:
         values = stored.astype(np.float64, copy=False)
+    elif isinstance(listed := field.table.cells.holding(field.positions), ListedCells):
+        values = _read_listed(field, listed).dense(0 if listed.fills_zeros else np.nan)
     elif len(field.positions) == 1:
         values = _read_column(field)[None]
     else:
@@ -40,12 +38,54 @@ def read_numbers(field: Field) -> Floats:
         batches = list(field.table.batches(len(values)))
         calls = [partial(_read_columns, field.part(batch), values[batch]) for batch in batches]
         run_all(calls, values[batches[0]].size)
-    for marker in field.markers or ():
-        if (sentinel := _as_number(marker)) is not None:
-            values = np.where(values == sentinel, np.nan, values)
+    values = _without_sentinels(field, values)
     field.forbid(
         np.isinf(values), lambda column, bad: column.refuse_values(bad, "is not a finite number")
     )
+    return values
+
+
+def read_sparse(field: Field) -> SparseCells | None:
+    """As `read_numbers`, for a table that lists only its cells other than 0. Else None."""
+    store = field.table.cells.holding(field.positions)
+    if 0 in _sentinels(field):  # then every unlisted cell is missing
+        return None
+    if isinstance(store, ListedCells) and store.fills_zeros:
+        cells = _read_listed(field, store)
+    elif isinstance(store, SparseCells):
+        cells = store.sparse(field.positions)
+    else:
+        return None
+    values = _without_sentinels(field, cells.values.astype(np.float64, copy=False))
+    if len(infinite := np.flatnonzero(np.isinf(values))):
+        column = int(cells.starts.searchsorted(infinite[0], "right")) - 1
+        read_numbers(field.part(column))  # which names the cell
+    return replace(cells, values=values)
+
+
+def _read_listed(field: Field, store: ListedCells) -> SparseCells:
+    """A long table's values are read as the one column that they are in its file."""
+    listed = store.select(field.positions)
+    if not len(listed.places.rows):
+        return listed.with_numbers(np.empty(0))
+    entries = replace(field, table=stripped(listed.entries(), field.attribute.strip), positions=[0])
+    try:
+        return listed.with_numbers(read_numbers(entries)[0])
+    except InputError:
+        if (count := len(field.positions)) > 1:  # find the columns at fault, to name them in a fix
+            step = -(-count // _PARTS_SEARCHED)
+            parts = [field.part(slice(at, at + step)) for at in range(0, count, step)]
+            run_all([partial(_read_listed, part, store) for part in parts], 0)
+        raise
+
+
+def _sentinels(field: Field) -> list[float]:
+    return [value for value in map(_as_number, field.markers or ()) if value is not None]
+
+
+def _without_sentinels(field: Field, values: Floats) -> Floats:
+    for sentinel in _sentinels(field):
+        values = np.where(values == sentinel, np.nan, values)
     return values
 
 
@@ -108,7 +148,7 @@ def _from_text(field: Field, only_plain: bool) -> Floats:
     if field.table.fractions:
         (typed,) = field.table.fractions.columns(field.positions)
         is_typed = ~arrow.is_blank(typed)
-        values[is_typed] = _cast(typed.filter(arrow.from_numpy(is_typed)))
+        values[is_typed] = plain_numbers(typed.filter(arrow.from_numpy(is_typed)))
         filled &= ~is_typed
     texts = texts if filled.all() else texts.filter(arrow.from_numpy(filled))
     values[filled] = _cast_plain(texts) if only_plain else _parse(field, texts, filled)
@@ -123,8 +163,8 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
             return _in_doubt(field, texts, filled, ".") if in_doubt else values
 
     marks = [field.decimal] if field.decimal else [".", ","]
-    fits = {mark: arrow.matches(texts, _PATTERNS[mark]) for mark in marks}
-    readings = [_convert(texts, mark) for mark in marks if fits[mark].all()]
+    fits = {mark: are_numbers(texts, mark) for mark in marks}
+    readings = [to_numbers(texts, mark) for mark in marks if fits[mark].all()]
     if len(readings) == 2 and not np.array_equal(readings[0], readings[1]):
         mark = "," if arrow.matches(texts, ".*,.*").any() else "."
         return _in_doubt(field, texts, filled, mark)
@@ -136,12 +176,30 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
     bad = filled.copy()
     bad[filled] = ~np.logical_or.reduce(list(fits.values()))
     if bad.any():
-        expected = f" with the decimal mark {field.decimal!r}" if field.decimal else ""
-        raise field.refuse_values(bad, f"is not a number{expected}")
+        raise _not_numbers(field, bad, filled)
     commoner = max(fits, key=lambda mark: int(fits[mark].sum()))
     bad[filled] = ~fits[commoner]
     complaint = f"does not have the decimal mark {commoner!r}, as other cells do"
     raise field.refuse_cells(bad, complaint, "write all of the column's numbers in one way")
+
+
+def _not_numbers(field: Field, bad: Mask, filled: Mask) -> InputError:
+    """With the fix that suits the cells: a unit, words throughout, or a word for missing."""
+    texts = field.column.texts().filter(arrow.from_numpy(bad)).unique()[:_CELLS_JUDGED].to_pylist()
+    fixes: list[Fix] = []
+    units = [_WITH_UNIT.fullmatch(text) for text in texts]
+    affixes = {affix.strip() for unit in units if unit for affix in unit.groups()} - {""}
+    is_mostly_bad = 2 * bad.sum() > filled.sum()
+    if all(units) and 0 < len(affixes) <= 2 and is_mostly_bad:
+        fixes.append({"strip": [*field.attribute.strip, *sorted(affixes)]})
+    if is_mostly_bad and (len(texts) > 2 or (bad == filled).all()):
+        fixes += [yaml_entry(field.name, kind) for kind in ("nominal", "ignore")]
+    elif bad.sum() == 1 and (fix := field.table.source.fix_to_drop(int(bad.argmax()))):
+        fixes.append(f"{fix}   (if that column is no sample)")
+    if len(texts) <= 2 or not fixes:
+        fixes.append(field.as_missing(texts[0]))
+    expected = f" with the decimal mark {field.decimal!r}" if field.decimal else ""
+    return field.refuse_cells(bad, f"is not a number{expected}", *fixes)
 
 
 def _suggests_commas(field: Field) -> bool:
@@ -165,27 +223,18 @@ def _dots_may_group(field: Field, texts: Any) -> bool:
 
 def _in_doubt(field: Field, texts: Any, filled: Mask, mark: str) -> Floats:
     if (expected := field.expected).settles_doubt and expected.decimal:
-        return _convert(texts, expected.decimal)
+        return to_numbers(texts, expected.decimal)
     marked = filled.copy()
     marked[filled] = arrow.matches(texts, f".*[{mark}].*")
     raise field.refuse_cells(
         marked,
         f"is ambiguous: the {mark!r} may mark decimals or thousands",
         f'csv: {{decimal: "{mark}"}}   (decimals)',
-        f'csv: {{decimal: "{_OTHER[mark]}"}}   (thousands)',
+        f'csv: {{decimal: "{OTHER_MARK[mark]}"}}   (thousands)',
     )
 
 
-def _convert(texts: Any, mark: str) -> Floats:
-    texts = pc.replace_substring_regex(texts, f"[{_OTHER[mark]}{_SPACES}]", "")
-    return _cast(pc.replace_substring(pc.replace_substring(texts, ",", "."), "\u2212", "-"))
-
-
 def _cast_plain(texts: Any) -> Floats:
-    if np.isnan(values := _cast(texts)).any():
+    if np.isnan(values := plain_numbers(texts)).any():
         raise pa.ArrowInvalid("NaN is a number only where it is declared as missing")
     return values
-
-
-def _cast(texts: Any) -> Floats:
-    return arrow.to_numpy(texts.cast(pa.float64()), np.float64)

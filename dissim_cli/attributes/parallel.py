@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
+from dissim_cli.attributes.field import MOST_PROBLEMS
 from dissim_cli.errors import Problems
 
 T = TypeVar("T")
@@ -23,5 +24,7 @@ def run_all(calls: Sequence[Callable[[], T]], cells_each: int) -> list[T]:
     for call in calls:
         with problems.gather():
             results.append(call())
+        if len(problems) >= MOST_PROBLEMS:
+            break
     problems.raise_any()
     return results

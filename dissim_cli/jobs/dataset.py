@@ -16,13 +16,16 @@ from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.field import Field, Findings
 from dissim_cli.attributes.parallel import run_all
 from dissim_cli.errors import Notes, Problems, refusal
-from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows, refuse_doubtful_footer
+from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows
 from dissim_cli.jobs.ids import Ids, read_ids
-from dissim_cli.schema.binding import Binding, Run, align, bind, read_options_for
+from dissim_cli.schema.binding import Binding, Run, align, bind
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
+from dissim_cli.schema.reading import read_table
 from dissim_cli.tables.column import Column
-from dissim_cli.tables.opening import TableSource, open_table
+from dissim_cli.tables.long import with_columns
+from dissim_cli.tables.opening import TableSource
+from dissim_cli.tables.stripping import stripped
 from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
@@ -128,8 +131,10 @@ def read_dataset(
     reference: Sequence[Run] | None = None,
 ) -> Dataset:
     """For a table that is compared with another, `expected` and `reference` are the other's."""
-    table = open_table(source, read_options_for(schema))
-    refuse_doubtful_footer(table)
+    table = read_table(source, schema)
+    if schema.long and reference is not None:
+        needed = (n for run in reference for name in run.names for n in run.attribute.sources(name))
+        table = with_columns(table, needed)
     binding = bind(schema, table, beside_reference=expected is not None)
     runs = binding.runs if reference is None else align(binding.runs, reference, table)
     for remark in table.source.remarks:
@@ -165,6 +170,7 @@ def _ids(table: Table, binding: Binding) -> Ids:
 def _parse(run: Run, table: Table, schema: Schema, expected: ParseConventions) -> ParsedRun:
     attribute, names, positions = run
     markers = schema.settings.missing if attribute.missing is None else attribute.missing
+    table = stripped(table, attribute.strip)
     field = Field(names, attribute, table, positions, markers, schema.csv.decimal, expected)
     # The parser works on a copy, so that the text that it has fetched is not kept.
     return ParsedRun(attribute, field, attribute.parse(copy(field)))

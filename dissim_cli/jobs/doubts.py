@@ -12,6 +12,7 @@ from dissim_cli.attributes.tallies import blanks_may_be_zeros
 from dissim_cli.errors import refusal
 from dissim_cli.schema.binding import Run
 from dissim_cli.schema.model import Schema
+from dissim_cli.tables.long import LongSource
 from dissim_cli.tables.table import Table
 from dissim_cli.text import quote
 
@@ -26,7 +27,7 @@ def refuse_doubtful_zeros(
         if attribute.may_hold_counts and attribute.weight
         if field.markers is None and not attribute.blank_is_absence
     ]
-    if not (fields and table.source.is_text):
+    if not (fields and table.source.is_text) or isinstance(table.source, LongSource):
         return
     if (blanks := np.concatenate([blank_cells(field) for field in fields])).any():
         if blanks_may_be_zeros(np.concatenate([read_numbers(field) for field in fields]), blanks):
@@ -36,17 +37,6 @@ def refuse_doubtful_zeros(
                 'missing: [""]   (if it is missing)',
                 where=table.source.where(),
             )
-
-
-def refuse_doubtful_footer(table: Table) -> None:
-    if count := table.source.doubtful_footer:
-        text = table.columns([0])[0].text_at(table.rows - count)
-        raise refusal(
-            f"the row that starts with {quote(text)} looks like a total or a footnote.",
-            f"csv: {{footer_rows: {count}}}   (to leave it out)",
-            "csv: {footer_rows: 0}   (if it is data)",
-            where=table.source.where(table.rows - count),
-        )
 
 
 def refuse_doubtful_blank_rows(table: Table, runs: Sequence[Run], schema: Schema) -> None:

@@ -14,10 +14,12 @@ from dissim_cli.jobs.fitted import EncodedDataset, FittedMeasure, fit_measure
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.pairwise import PairwiseMatrix
-from dissim_cli.schema.binding import read_options_for
 from dissim_cli.schema.model import Schema, SchemaSource, load_schema
+from dissim_cli.schema.reading import read_table
 from dissim_cli.tables import arrow
-from dissim_cli.tables.opening import TableSource, open_table
+from dissim_cli.tables.long import columns_lacking, with_columns
+from dissim_cli.tables.opening import TableSource
+from dissim_cli.tables.table import Table
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument
 
@@ -76,7 +78,21 @@ class Job:
 
     def with_data(self, source: TableSource) -> "Job":
         """Another table against this job's reference."""
-        return replace(self, data=self.fitted.read(source, self.notes))
+        table = read_table(source, self.schema)
+        job = self.with_columns_of(table)
+        return replace(job, data=job.fitted.read(table, self.notes))
+
+    def with_columns_of(self, table: Table) -> "Job":
+        """Long tables share the union of their columns, so new ones mean a new fit."""
+        if not columns_lacking(self.reference.table, table.headers):
+            return self
+        wider = read_dataset(
+            with_columns(self.reference.table, table.headers), self.schema, Notes()
+        )
+        job = Job.within(wider, self.schema, self.config, Notes())
+        fitted = replace(job.fitted, conventions=self.fitted.conventions)
+        data = job.data if self.right is None else fitted.read(self.data.table, Notes())
+        return Job(fitted, data, job.reference, self.notes)
 
     def also_reading(self, names: Sequence[str]) -> "Job":
         """A reference's job, fitted anew if the schema leaves out some of these columns."""
@@ -145,12 +161,16 @@ def prepare(inputs: Inputs, notes: Notes) -> Job:
         data = read_dataset(inputs.data, schema, notes)
         return Job.within(data, schema, config, notes, inputs.between)
 
+    source, against = inputs.data, inputs.against
+    if schema.long:  # the two are compared on the union of their columns
+        source = read_table(source, schema)
+        against = with_columns(read_table(against, schema), source.headers)
     problems, conventions, runs = Problems(), ParseConventions(), None
     with problems.gather():
-        job = Job.within(read_dataset(inputs.against, schema, notes), schema, config, notes)
+        job = Job.within(read_dataset(against, schema, notes), schema, config, notes)
         conventions, runs = job.fitted.conventions, job.fitted.runs
     with problems.gather():  # whatever became of the reference, so that one run reports on both
-        data = read_dataset(inputs.data, schema, notes, conventions, runs)
+        data = read_dataset(source, schema, notes, conventions, runs)
     problems.raise_any()
     return replace(job, data=job.fitted.encode(data, notes))
 
@@ -159,7 +179,7 @@ def keep_reference(inputs: Inputs, notes: Notes) -> Job:
     """A table's own job, to serve many queries: it has its own copy of the cells, and it settles
     how a query writes numbers and dates where that, like a single row, cannot show it."""
     schema = inputs.load_schema()
-    table = open_table(inputs.data, read_options_for(schema)).snapshot()
+    table = read_table(inputs.data, schema).snapshot()
     job = prepare(replace(inputs, data=table, schema=schema), notes)
     conventions = replace(job.fitted.conventions, settles_doubt=True)
     return replace(job, fitted=replace(job.fitted, conventions=conventions))

@@ -18,7 +18,7 @@ from dissim_cli.schema.binding import Run, in_runs
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.model import IGNORE, schema_from
 
-_KEPT_KEYS = ("id", "missing", "scale", "balance", "gaps", "csv")
+_KEPT_KEYS = ("id", "missing", "scale", "balance", "gaps", "csv", "transpose", "long")
 _OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
 """These describe the reference's file, and would cost another file its rows."""
 _STORED_NAMES = {"observed": "seen"}
@@ -47,7 +47,7 @@ def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> di
     """With patterns expanded, and all that is not compared ignored."""
     schema, root = fitted.schema, fitted.schema.document.root
     names: Collection[str] = schema.columns
-    if schema.csv.header:
+    if schema.csv.header or schema.long or schema.transpose:
         ignored = [name for name, entry in schema.columns.items() if entry is None]
         names = [*(name for run in fitted.runs for name in run.names), *ignored]
     kept = {key: root[key] for key in _KEPT_KEYS if key in root}

@@ -9,7 +9,7 @@ from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import Problems, refusal
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables.read_options import ReadOptions, is_pattern
+from dissim_cli.tables.read_options import is_pattern
 from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, quote, yaml_entry
 
@@ -28,22 +28,6 @@ class Binding:
     """In the order of the schema, with patterns expanded."""
     id_position: int | None
     undeclared: list[str]
-
-
-def read_options_for(schema: Schema) -> ReadOptions:
-    names = [
-        source
-        for name, attribute in schema.columns.items()
-        for source in (attribute.sources(name) if attribute else (name,))
-    ]
-    if schema.settings.id and fold(schema.settings.id) not in map(fold, names):
-        names.insert(0, schema.settings.id)
-    if not schema.csv.header and "*" in "".join(names):
-        raise refusal(
-            "with `header: false` the schema names each field in order, so it takes no pattern.",
-            where=schema.document.where("csv", "header"),
-        )
-    return ReadOptions(list(dict.fromkeys(names)), schema.csv)
 
 
 def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Binding:
@@ -127,7 +111,7 @@ class _Binder:
                 where=table.source.where_header(),
             )
         id_position = table.row_names if table.row_names not in self._owners else None
-        if schema.settings.id is not None:
+        if schema.settings.id is not None and not schema.long:  # which has used it already
             with self._problems.gather():
                 id_position = self._headers.require(schema.settings.id, schema.document.where("id"))
         taken = {*self._owners, *([] if id_position is None else [id_position])}

@@ -11,6 +11,7 @@ from dissim_cli.options import Options
 from dissim_cli.schema.checks import CHECKS
 from dissim_cli.schema.model import IGNORE, VERSION, MeasureOptions, Settings
 from dissim_cli.tables.read_options import CsvOptions
+from dissim_cli.tables.shapes import LongOptions, TransposeOptions
 
 # An editor types `no`, `01` and `null` as YAML does, while dissim takes them all as text.
 _ANY_SCALAR = ["string", "number", "boolean", "null"]
@@ -44,6 +45,8 @@ def json_schema() -> dict[str, Any]:
         "version": {"const": VERSION},
         "measure": {"anyOf": [names, measure]},
         "csv": _block(CsvOptions),
+        "transpose": {"anyOf": [{"type": "boolean"}, _block(TransposeOptions)]},
+        "long": _block(LongOptions),
         "columns": {"type": "object", "additionalProperties": {"anyOf": columns}},
         "checks": {"type": "array", "items": {"anyOf": [{"enum": list(CHECKS)}, *checks]}},
     }

@@ -19,6 +19,7 @@ from dissim_cli.schema.checks import CHECKS, Check
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.validation import validate
 from dissim_cli.tables.read_options import CsvOptions
+from dissim_cli.tables.shapes import LongOptions, TransposeOptions
 from dissim_cli.text import quote, suggestion, yaml_entry
 from dissim_cli.wording import argument, command
 
@@ -49,6 +50,8 @@ class Settings(Options):
     gaps: Literal["skip", "mismatch"] = "skip"
     other_columns: Literal["note", "error"] = "note"
     csv: Any = None
+    transpose: Any = None
+    long: Any = None
     columns: dict[str, Any]
     checks: list[Any] = pydantic.Field(default_factory=list)
 
@@ -62,6 +65,8 @@ class Schema:
     csv: CsvOptions
     columns: dict[str, Declared]
     checks: list[Check]
+    transpose: TransposeOptions | None = None
+    long: LongOptions | None = None
     also_read: tuple[str, ...] = ()
     """Columns that a command needs even where the schema leaves them out."""
     presence: bool = False
@@ -122,6 +127,8 @@ def schema_from(document: Document) -> Schema:
     with problems.gather():
         csv = validate(CsvOptions, root.get("csv", {}), document, ("csv",), "`csv`")
     with problems.gather():
+        shapes = _shapes(root, document)
+    with problems.gather():
         measure, options = _measure(root.get("measure", "gower"), document)
     for name, entry in root["columns"].items() if isinstance(root.get("columns"), dict) else ():
         if entry == previous:  # a wide table's schema is mostly runs of one entry
@@ -134,10 +141,35 @@ def schema_from(document: Document) -> Schema:
         with problems.gather():
             checks.append(_check(at, entry, document))
     problems.raise_any()
-    return Schema(document, settings, measure, options, csv, columns, checks)
+    return Schema(document, settings, measure, options, csv, columns, checks, *shapes)
 
 
 _BLOCKS = ("csv", "checks", "columns")
+
+
+def _shapes(
+    root: dict[str, Any], document: Document
+) -> tuple[TransposeOptions | None, LongOptions | None]:
+    transpose = long = None
+    if (entry := root.get("transpose")) is not None:
+        word = entry.lower() if isinstance(entry, str) else None
+        if word not in ("false", "no"):
+            block = {} if word in ("true", "yes") else entry
+            what = "`transpose`, which is `true` or {ignore: [COLUMNS]}"
+            transpose = validate(TransposeOptions, block, document, ("transpose",), what)
+    if "long" in root:
+        long = validate(LongOptions, root["long"], document, ("long",), "`long`")
+        where = document.where("long")
+        if transpose:
+            message = "a table is either `long` or transposed."
+            raise refusal(message, "remove `transpose`, and swap `id` and `column`", where=where)
+        if not isinstance(identifier := root.get("id"), str):
+            message = "`long` needs `id`, the file's column that names each line's row."
+            raise refusal(message, "id: COLUMN", where=where)
+        if len({identifier, long.column, long.value}) < 3:
+            message = "`id`, and `column` and `value` in `long`, must name different columns."
+            raise refusal(message, where=where)
+    return transpose, long
 
 
 def _measure(entry: Any, document: Document) -> tuple[str, dict[str, float]]:

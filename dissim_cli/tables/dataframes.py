@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -110,6 +111,8 @@ def _to_arrow(series: Any) -> Any:
     stored = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
     # Arrow would cut the times off datetimes among dates, and knows intervals only as numbers.
     is_lossy = pa.types.is_date(stored) and series.dtype == object
+    if pa.types.is_temporal(stored) and series.dtype == object:  # and would take -999 for a time
+        is_lossy |= any(isinstance(cell, Real) for cell in series.dropna())
     if not (is_lossy or isinstance(stored, pa.BaseExtensionType)):
         return cells
     if not pa.types.is_dictionary(cells.type):

@@ -29,7 +29,7 @@ def from_array(array: Any) -> Table:
     values = _as_numbers(array)
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(np.float64), np.nan)
-    return _table(array.shape, _ArrayCells(np.asarray(values).T))
+    return _table(array.shape, ArrayCells(np.asarray(values).T))
 
 
 def from_sparse(matrix: Any) -> Table:
@@ -62,7 +62,7 @@ def _table(shape: tuple[int, int], cells: CellStore) -> Table:
 
 
 @dataclass(frozen=True, eq=False)
-class _ArrayCells(CellStore):
+class ArrayCells(CellStore):
     by_column: Array
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
@@ -72,4 +72,4 @@ class _ArrayCells(CellStore):
         return self.by_column[as_slice(positions)]
 
     def snapshot(self, width: int) -> CellStore:
-        return _ArrayCells(self.by_column.copy("K"))
+        return ArrayCells(self.by_column.copy("K"))

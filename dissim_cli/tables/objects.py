@@ -17,7 +17,7 @@ from dissim_cli.tables.stores import CellStore
 from dissim_cli.tables.table import Table
 from dissim_cli.text import number
 
-_ROW = Source("the row")
+ONE_ROW = Source("the row")
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _EXACT_NUMBERS = (float, int, np.integer)
 
@@ -60,9 +60,9 @@ def from_series(row: Any) -> Table:
 
 
 def _one_row(names: list[Any], cells: list[Any], index: Any) -> Table:
-    require_cells(_ROW, 1, len(names))
+    require_cells(ONE_ROW, 1, len(names))
     headers = [str(name).strip() for name in names]
-    return Table(_ROW, headers, 1, _RowCells(headers, cells), index=index)
+    return Table(ONE_ROW, headers, 1, _RowCells(headers, cells), index=index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,4 +90,4 @@ class _RowCells(CellStore):
                 return pa.array(
                     [cell], pa.large_string() if isinstance(cell, str) else None, from_pandas=True
                 )
-        return from_objects([cell], _ROW.where(column=self.headers[at]))
+        return from_objects([cell], ONE_ROW.where(column=self.headers[at]))

@@ -25,6 +25,10 @@ class Source:
     """How many of the last rows look like totals or footnotes."""
     remarks: Sequence[str] = ()
     """What the reader skipped or assumed, for the user's notes."""
+    decimal_marks: frozenset[str] | None = None
+    """Those of the whole file, where the table is only a view of it."""
+    zero_is_absence: bool = False
+    """Whether 0 stands in the cells that a long table does not list, whatever their type."""
 
     @property
     def is_text(self) -> bool:
@@ -43,6 +47,10 @@ class Source:
         if self.lines is None:
             return f"row {row + self.first_row}"
         return f"{self.line_word} {self.lines[row]}"
+
+    def fix_to_drop(self, row: int) -> str | None:
+        """The schema's line that leaves a row out, if there is one."""
+        return None
 
     def where_header(self) -> str:
         line = f", {self.line_word} {self.header_line}" if self.header_line else ""

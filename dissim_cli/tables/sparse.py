@@ -1,7 +1,7 @@
 """Tables that list only their cells other than 0."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,11 +25,25 @@ class SparseCells(CellStore):
         starts, entries = gather_runs(self.starts, np.asarray(positions))
         return SparseCells(self.height, starts, self.rows[entries], self.values[entries])
 
-    def numbers(self, positions: Sequence[int]) -> Array:
-        part = self.sparse(positions)
-        dense = np.zeros((len(positions), self.height), self.values.dtype)
-        dense[np.repeat(np.arange(len(positions)), np.diff(part.starts)), part.rows] = part.values
+    def keys(self) -> Ints:
+        """Each entry's place in the columns laid end to end."""
+        firsts = np.arange(len(self.starts) - 1) * self.height
+        return np.repeat(firsts, np.diff(self.starts)) + self.rows
+
+    def widened(self, count: int) -> "SparseCells":
+        """With more columns, which list nothing."""
+        return replace(self, starts=np.pad(self.starts, (0, count), mode="edge"))
+
+    def dense(self, unlisted: float = 0) -> Array:
+        """Columns by rows."""
+        dense = np.zeros((len(self.starts) - 1, self.height), self.values.dtype)
+        if unlisted != 0:
+            dense[:] = unlisted
+        dense.reshape(-1)[self.keys()] = self.values
         return dense
+
+    def numbers(self, positions: Sequence[int]) -> Array:
+        return self.sparse(positions).dense()
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
         return [arrow.from_numpy(column) for column in self.numbers(positions)]

@@ -32,6 +32,10 @@ class CellStore(ABC):
         """Whether NumPy holds all of these columns, as numbers or booleans."""
         return self.numbers(positions[:1]) is not None
 
+    def holding(self, positions: Sequence[int]) -> "CellStore":
+        """The store under any views, in which these columns have the same positions."""
+        return self
+
     def prefetched(self, positions: Iterable[int]) -> "CellStore":
         return self
 

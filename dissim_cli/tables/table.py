@@ -81,12 +81,14 @@ class Table:
     @cached_property
     def decimal_marks(self) -> frozenset[str]:
         """The marks that some cell near the top of a text file shows to be decimal."""
+        if self.source.decimal_marks is not None:
+            return self.source.decimal_marks
         if not self.source.is_text:
             return frozenset()
         positions = range(len(self.headers))
         if self.rows > _SAMPLE_ROWS:
-            tops = [arrow.whole(cells[:_SAMPLE_ROWS]) for cells in self.cells.columns(positions)]
-            cells = pa.concat_arrays(tops)
+            columns = self.cells.columns(positions[: _SAMPLE_CELLS // _SAMPLE_ROWS])
+            cells = pa.concat_arrays([arrow.whole(cells[:_SAMPLE_ROWS]) for cells in columns])
         else:
             cells = self.cells.stacked(positions[: _SAMPLE_CELLS // self.rows])
         proof = r" *[+-]?(0[{0}]\d+|\d[\d{1} ]*[{0}](\d\d?|\d{{4,}})) *"

@@ -20,6 +20,7 @@ from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.schema import checks as options
 from dissim_cli.schema.model import Schema
+from dissim_cli.schema.reading import read_table
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, listing, number, plural, quote, suggestion
 from dissim_cli.wording import argument
@@ -64,6 +65,9 @@ class Checker:
         holdout: TableSource | None = None,
         seed: int = 0,
     ) -> None:
+        if holdout is not None:
+            holdout = read_table(holdout, job.schema)
+            job = job.with_columns_of(holdout)
         self._job, self._checks, self._engine, self._seed = job, checks, engine, seed
         self._holdout = (
             None

@@ -30,7 +30,7 @@ from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.stored import fitted_document, fitted_from, rows_document, rows_from
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.output.records import Batch
-from dissim_cli.schema.binding import read_options_for
+from dissim_cli.schema.reading import read_options_for
 from dissim_cli.tables import arrow, contents
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.read_options import ReadOptions
@@ -161,7 +161,7 @@ class Model:
 def _for_table(fitted: FittedMeasure, source: TableSource, target: str) -> FittedMeasure:
     """A file with no header may lack the target's field."""
     schema = fitted.schema
-    if schema.csv.header:
+    if schema.csv.header or schema.long or schema.transpose:
         return fitted
     fields = len(open_table(source, ReadOptions(csv=schema.csv)).headers)
     if fields >= len(read_options_for(schema).names):

@@ -105,6 +105,7 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
         return self
 
     def parse(self, field: Field) -> BinaryCells:
+        field.refuse_repeats()
         if states := self._stored_states(field):
             return BinaryCells([states])
         calls = [partial(self._parts, field.part(b)) for b in field.table.batches(len(field.names))]
@@ -139,6 +140,22 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
     def _states(self, field: Field) -> States:
         present, absent = list(map(normalise, self.present)), list(map(normalise, self.absent))
         cells = self.read_labels(field, present + absent, markers="missing")
+        if field.table.source.zero_is_absence and "0" in cells.labels and "0" not in present:
+            return self._with_zero_as_absence(field, cells, present, absent)
+        return self._sides(field, cells, present, absent)
+
+    def _with_zero_as_absence(
+        self, field: Field, cells: Labels, present: list[str], absent: list[str]
+    ) -> States:
+        """What a long table does not list is absent, in whatever words it lists the rest."""
+        at = cells.labels.index("0")
+        others = Labels(cells.labels, np.where(cells.codes == at, -1, cells.codes)).used()
+        sides = self._sides(field, others, present, absent).present
+        if sides is None:
+            return self._sides(field, cells, present, ["0"])
+        return States(cells, [*sides[:at], False, *sides[at:]])
+
+    def _sides(self, field: Field, cells: Labels, present: list[str], absent: list[str]) -> States:
         rest = [label for label in cells.labels if label not in present + absent]
         key = loosen if self.match == "loose" else str.casefold
         named = [label for label in present + absent if label]

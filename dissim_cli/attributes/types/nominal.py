@@ -27,6 +27,8 @@ class Nominal(Labelled[Labels, KnownLabels]):
 
     def parse(self, field: Field) -> Labels:
         absences = [normalise(label) for label in self.absent]
+        if absences and field.table.source.zero_is_absence:
+            absences.append("0")
         levels = self.levels and list(dict.fromkeys([*self.levels, *filter(None, absences)]))
         cells = self.read_labels(field, absences, levels)
         self.refuse_lookalikes(cells, field, levels or absences)

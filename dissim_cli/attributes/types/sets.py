@@ -50,6 +50,8 @@ class Set(Labelled[Baskets, KnownLabels]):
         items, lengths = lists.items()
         texts, codes = items.distinct()
         absences = [normalise(label) for label in self.absent]
+        if field.table.source.zero_is_absence:
+            absences.append("0")
         labels = self.settle(Labels(texts, codes), [], [*absences, *(field.markers or ())])
         filled = labels.codes >= 0
         rows = np.repeat(np.arange(len(lengths)), np.maximum(lengths, 0))[filled]

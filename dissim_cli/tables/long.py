@@ -1,0 +1,197 @@
+"""Tables with one line for each cell. They are never laid out in full."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dissim_cli.arrays import Ints
+from dissim_cli.errors import InputError, refusal
+from dissim_cli.tables import arrow, limits
+from dissim_cli.tables.column import Column
+from dissim_cli.tables.listed import ListedCells
+from dissim_cli.tables.shapes import LongOptions, ReshapedSource, WithIds, details_of
+from dissim_cli.tables.sparse import SparseCells
+from dissim_cli.tables.stores import ArrowCells, CellStore
+from dissim_cli.tables.table import Table
+from dissim_cli.text import fold, listing, plural, quote, to_yaml
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LongSource(ReshapedSource):
+    options: LongOptions
+    names: Sequence[str]
+    places: SparseCells
+    """Each listed cell's row in the file."""
+    first_rows: Ints
+    """Where the file first names each ID."""
+
+    def where(self, row: int | None = None, column: str | None = None) -> str:
+        if row is None or column not in self.names:
+            return super().where(row, column)
+        own = self.places.sparse([self.names.index(column)])
+        if len(listed := own.values[own.rows == row]):
+            return self.file.where(int(listed[0]), column)
+        return f"{self.file.where(None, column)}, unlisted for the ID of {self.line_of(row)}"
+
+    def line_of(self, row: int) -> str:
+        return self.file.line_of(int(self.first_rows[row]))
+
+
+def from_long(
+    table: Table, id_at: int, column_at: int, value_at: int | None, options: LongOptions
+) -> Table:
+    """Rows and columns are in the order in which the file first names them."""
+    ids, rows, first_rows = _names(table.column(id_at))
+    names, columns, first_columns = _names(table.column(column_at))
+    if options.match != "exact":
+        names, columns = _merge_lookalikes(table, names, columns, first_columns, options)
+    keys = columns.astype(np.int64) * len(ids) + rows
+    order = np.argsort(keys)
+    if has_repeats := bool((np.diff(keys[order]) == 0).any()):
+        order = np.argsort(keys, kind="stable")  # so that sums are added in the file's order
+        if options.repeats is None:
+            again = order[1:][np.diff(keys[order]) == 0]
+            cell = ids[rows[again.min()]], names[columns[again.min()]]
+            raise _repeated(table, keys, again, cell, options)
+    del keys
+    starts = np.append(0, np.cumsum(np.bincount(columns)))
+    places = SparseCells(len(ids), starts, rows[order], order)
+    listed = ListedCells(places, _values(table, value_at), options, has_repeats)
+    source = LongSource(
+        **details_of(table.source),
+        decimal_marks=listed.file.decimal_marks,
+        zero_is_absence=options.unlisted == "zero",
+        options=options,
+        names=names,
+        places=places,
+        first_rows=first_rows,
+    )
+    cells = WithIds(_plainest(listed, value_at is None), len(names), arrow.from_texts(ids))
+    wide = _table(source, cells, table.headers[id_at])
+    used = {id_at, column_at, value_at}
+    if others := [name for at, name in enumerate(table.headers) if name and at not in used]:
+        return wide.with_remark(f"left out {listing(others)}, which `long` does not name")
+    return wide
+
+
+def columns_lacking(table: Table, names: Iterable[str]) -> list[str]:
+    """Those of the names that a long table lists no cell of. Other tables lack none."""
+    if not isinstance(source := table.source, LongSource):
+        return []
+    key = str if source.options.match == "exact" else fold
+    own = {"", *map(key, table.headers)}
+    return list({key(name): name for name in names if key(name) not in own}.values())
+
+
+def with_columns(table: Table, names: Iterable[str]) -> Table:
+    """A long table has every column that it does not mention, with no cell listed."""
+    if not (new := columns_lacking(table, names)):
+        return table
+    source, store = table.source, table.cells
+    assert isinstance(source, LongSource) and isinstance(store, WithIds)
+    places, cells = source.places.widened(len(new)), store.cells
+    if isinstance(cells, SparseCells):
+        cells = cells.widened(len(new))
+    elif isinstance(cells, ListedCells):
+        cells = replace(cells, places=places)
+    source = replace(source, names=[*source.names, *new], places=places)
+    return _table(source, WithIds(cells, len(source.names), store.ids), table.headers[-1])
+
+
+def _table(source: LongSource, cells: WithIds, id_header: str) -> Table:
+    if cells.width > limits.COLUMNS:
+        message = f"it names more than {limits.COLUMNS:,} columns, the limit."
+        raise refusal(message, where=source.where())
+    headers = [*source.names, "" if id_header in source.names else id_header]
+    return Table(source, headers, len(cells.ids), cells, row_names=cells.width)
+
+
+def _names(column: Column) -> tuple[list[str], Ints, Ints]:
+    """The distinct cells, each line's place among them, and the first line of each."""
+    texts, codes = column.distinct()
+    texts = [unicodedata.normalize("NFC", text) for text in texts]
+    if (blank := np.array([not text for text in texts] + [True])[codes]).any():
+        raise refusal(
+            "the cell is empty, so the line's value has no place in the table.",
+            "fill it in, or remove the line",
+            where=column.source.where(int(blank.argmax()), column.header),
+        )
+    firsts = np.full(len(texts), len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    first_of: dict[str, int] = {}
+    for at in np.argsort(firsts).tolist():
+        first_of.setdefault(texts[at], firsts[at])
+    places = {text: at for at, text in enumerate(first_of)}
+    recoded = np.array([places[text] for text in texts], np.int32)[codes]
+    return list(places), recoded, np.array(list(first_of.values()))
+
+
+def _merge_lookalikes(
+    table: Table, names: list[str], columns: Ints, firsts: Ints, options: LongOptions
+) -> tuple[list[str], Ints]:
+    """`Oak` beside `oak` may be one species or two."""
+    first_alike: dict[str, int] = {}
+    alike = np.array([first_alike.setdefault(fold(name), at) for at, name in enumerate(names)])
+    if len(first_alike) == len(names):
+        return names, columns
+    if options.match is None:
+        at = int(np.argmax(alike != np.arange(len(names))))
+        raise refusal(
+            f"{quote(names[at])} and {quote(names[alike[at]])} differ only by case or width.",
+            _with(options, match="loose") + "   (if they are one column)",
+            _with(options, match="exact") + "   (if they are two)",
+            where=table.source.where(int(firsts[at]), options.column),
+        )
+    kept, places = np.unique(alike, return_inverse=True)
+    return [names[at] for at in kept], places[columns]
+
+
+def _repeated(
+    table: Table, keys: Ints, again: Ints, cell: tuple[str, str], options: LongOptions
+) -> InputError:
+    row = int(again.min())
+    first = table.source.line_of(int(np.argmax(keys == keys[row])))
+    more = f" ({plural(len(again) - 1, 'more line')} too)" * (len(again) > 1)
+    uses = ("to add them", "to average them") if options.value else ("to count them", "as one")
+    return refusal(
+        f"{quote(cell[1])} of {quote(cell[0])} is also listed on {first}{more}.",
+        f"{_with(options, repeats='sum')}   ({uses[0]})",
+        f"{_with(options, repeats='mean')}   ({uses[1]})",
+        where=table.source.where(row),
+    )
+
+
+def _with(options: LongOptions, **changes: str) -> str:
+    return f"long: {to_yaml(options.model_dump(exclude_defaults=True) | changes)}"
+
+
+def _values(table: Table, at: int | None) -> Table:
+    """The column of values alone. With none, each line stands for 1."""
+    if at is None:
+        ones = arrow.from_numpy(np.ones(table.rows, np.int8))
+        source = replace(table.source, decimal_marks=frozenset())
+        return Table(source, [""], table.rows, ArrowCells([ones]))
+
+    def alone(store: CellStore) -> CellStore:
+        return ArrowCells([arrow.whole(store.columns([at])[0])])
+
+    source = replace(table.source, decimal_marks=table.decimal_marks)
+    fractions = table.fractions and alone(table.fractions)
+    return Table(source, [table.headers[at]], table.rows, alone(table.cells), fractions=fractions)
+
+
+def _plainest(listed: ListedCells, are_presences: bool) -> CellStore:
+    """Presences need no type to say what they mean, so they are numbers from the start."""
+    if not listed.fills_zeros:
+        return listed
+    if are_presences:
+        return listed.with_numbers(np.ones(listed.file.rows))
+    column = listed.file.column(0)
+    if listed.has_repeats or column.kind not in ("text", "number"):
+        return listed
+    if all(arrow.is_among(part.texts(), ["0", "1"]).all() for part in (column.head(100), column)):
+        present = arrow.is_among(column.texts(), ["1"])
+        return listed.with_numbers(present[listed.places.values].astype(np.float64))
+    return listed
