@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from dissim_cli.api.report import report as report
     from dissim_cli.api.schemas import draft_schema as draft_schema
     from dissim_cli.api.schemas import init as init
+    from dissim_cli.api.significance import Mantel as Mantel
+    from dissim_cli.api.significance import Permanova as Permanova
+    from dissim_cli.api.significance import mantel as mantel
+    from dissim_cli.api.significance import permanova as permanova
 
 # Each is imported on first use, so that `dissim --help` does not wait for NumPy.
 _MODULES = {
@@ -41,6 +45,7 @@ _MODULES = {
     "reference": ("Reference", "fit"),
     "report": ("report",),
     "schemas": ("draft_schema", "init"),
+    "significance": ("Mantel", "Permanova", "mantel", "permanova"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

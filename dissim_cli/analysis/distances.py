@@ -11,8 +11,9 @@ from dissim_cli.engine.bands import Band, in_memory, matrix_bytes
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import Region, bands
-from dissim_cli.errors import refusal
+from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.job import Job
+from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.jobs.summary import undefined_pair
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.measuring.tile_source import Tile, TileSource
@@ -66,6 +67,11 @@ class FiniteDistances:
     @classmethod
     def over(cls, source: TileSource, engine: Engine, settle: Settle) -> "FiniteDistances":
         meaning, rows = source.meaning, np.arange(source.shape[0])
+        if meaning.similarity:
+            raise refusal(
+                "the matrix holds similarities, and this needs dissimilarities.",
+                f"compute it again without {argument('similarity', True)}",
+            )
         if not (meaning.symmetric and meaning.zero_diagonal):
             raise refusal(
                 f"{meaning.measure} is not symmetric with 0 between equal rows, as this needs.",
@@ -75,14 +81,16 @@ class FiniteDistances:
         return cls(_Finite(source, settle, rows, rows), engine)
 
     @classmethod
-    def of(cls, job: Job, engine: Engine, substitute: float | None = None) -> "FiniteDistances":
+    def of(
+        cls, rows: ComparedRows | Job, engine: Engine, substitute: float | None = None
+    ) -> "FiniteDistances":
         def settle(row: int, column: int) -> float:
             if substitute is None or not np.isfinite(substitute):
-                raise undefined_pair(job, (row, column))
-            job.notes.add(f"undefined or infinite pairs count as {number(substitute)}")
+                raise _no_number(rows, row, column)
+            rows.notes.add(f"undefined or infinite pairs count as {number(substitute)}")
             return substitute
 
-        return cls.over(job.matrix, engine, settle)
+        return cls.over(rows.matrix, engine, settle)
 
     @property
     def rows(self) -> int:
@@ -115,6 +123,19 @@ class FiniteDistances:
         gathering = _Gathering(partial(Band, 0, finish))
         self.engine.run(matrix, bands(matrix, False, 2**19), [gathering])
         return np.concatenate(gathering.results)
+
+
+def _no_number(rows: ComparedRows | Job, row: int, column: int) -> InputError:
+    if isinstance(rows, Job):
+        return undefined_pair(rows, (row, column))
+    if rows.job:
+        return undefined_pair(rows.job, (row, column))
+    return refusal(
+        f"the value between {rows.ids[0].quoted(row)} and {rows.ids[1].quoted(column)} is "
+        "undefined or infinite.",
+        f"{argument('undefined', 1)}   (or another value to stand in)",
+        where=rows.where,
+    )
 
 
 class _Gathering:

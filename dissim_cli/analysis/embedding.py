@@ -5,39 +5,46 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
+from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances
+from dissim_cli.analysis.landmarks import Sample, two_samples
 from dissim_cli.arrays import Floats
-from dissim_cli.engine.passes import Engine
-from dissim_cli.errors import Notes, refusal, require_extra
-from dissim_cli.jobs.job import Job
-from dissim_cli.output.records import Batch
+from dissim_cli.errors import Notes, refusal
 from dissim_cli.text import plural
-from dissim_cli.wording import command
 
 LANDMARKS = 2000
 """Also the most rows whose every eigenvalue is worked out, as the fit needs."""
 _NEGLIGIBLE = 1e-10  # of the largest eigenvalue
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Embedding:
     coordinates: Floats
     eigenvalues: Floats
     """One for each dimension."""
+    explained: Floats
+    """How much of the spectrum each dimension accounts for."""
     spectrum: Floats
-    """Every eigenvalue, from the largest, of the table or of a sample."""
+    """Every eigenvalue, from the largest, of the table or of a sample that stands for it."""
 
     @property
     def shares(self) -> Floats:
         """Each dimension's share of the sum of all eigenvalues' sizes."""
-        kept = np.maximum(self.spectrum[: len(self.eigenvalues)], 0)
-        return kept / (float(np.abs(self.spectrum).sum()) or 1)
+        return np.maximum(self.explained, 0) / (float(np.abs(self.spectrum).sum()) or 1)
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [f"Dimension {at + 1} ({share:.0%})" for at, share in enumerate(self.shares)]
+
+    @property
+    def caption(self) -> str:
+        return f"Classical scaling, fit {self.shares[:2].sum():.0%}"
 
     def summary(self) -> dict[str, Any]:
         negative = self.spectrum[self.spectrum < -_NEGLIGIBLE * self.spectrum[0]]
         total = float(np.abs(self.spectrum).sum()) or 1
         fit = float(self.shares.sum())
         return {
+            "method": "classical",
             "dimensions": len(self.eigenvalues),
             "eigenvalues": self.eigenvalues.tolist(),
             "shares": self.shares.tolist(),
@@ -52,61 +59,72 @@ class Embedding:
         }
 
 
-@dataclass(frozen=True)
-class PlacedRows:
-    embedding: Embedding
-    table: Batch
-    summary: dict[str, Any]
-
-
-def map_rows(
-    job: Job, dimensions: int, substitute: float | None, seed: int, engine: Engine
-) -> PlacedRows:
-    require_extra("analysis", command("embed"))
-    embedding = embed(FiniteDistances.of(job, engine, substitute), dimensions, seed, job.notes)
-    columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
-    summary = job.provenance() | {"seed": seed} | embedding.summary()
-    return PlacedRows(embedding, {"id": job.data.ids.take(), **columns}, summary)
-
-
 def embed(space: FiniteDistances, dimensions: int, seed: int, notes: Notes) -> Embedding:
     from scipy.linalg import eigvalsh
 
-    if dimensions >= min(space.rows, LANDMARKS):
-        most = plural(min(space.rows, LANDMARKS) - 1, "dimension")
-        raise refusal(f"{plural(space.rows, 'row')} can have at most {most}, not {dimensions}.")
-    landmarks = sample_rows(space.rows, LANDMARKS, np.random.default_rng(seed))
-    products, mean_squares = _double_centre(space.part(landmarks).matrix())
-    spectrum = eigvalsh(products, check_finite=False)[::-1]
-    if LANDMARKS < space.rows <= MOST_WHOLE_ROWS:
+    require_dimensions(dimensions, space.rows)
+    basis = judge = Sample.of_all(space.rows)
+    if space.rows > LANDMARKS:
+        landmarks, judge = two_samples(space, LANDMARKS, seed)
         notes.add(f"the fit and the negative eigenvalues are those of {LANDMARKS:,} sampled rows")
-        products, _ = _double_centre(space.matrix())
+        if space.rows > MOST_WHOLE_ROWS:
+            basis = landmarks
+            notes.add(
+                f"past {MOST_WHOLE_ROWS:,} rows, each is placed by {LANDMARKS:,} sampled landmarks"
+            )
+
+    products, mean_squares = _double_centre(space, basis)
     values, vectors = _leading(products, dimensions)
     real = values > _NEGLIGIBLE * max(values[0], 0)
     if not real.all():
         notes.add(f"the rows used span only {plural(int(real.sum()), 'dimension')}; the rest are 0")
     roots = np.sqrt(np.where(real, values, 1))
-    if space.rows <= MOST_WHOLE_ROWS:
+    if len(basis.rows) == space.rows:
         coordinates = vectors * roots * real
-    else:
-        notes.add(
-            f"past {MOST_WHOLE_ROWS:,} rows, each is placed by {LANDMARKS:,} sampled landmarks"
-        )
-        axes = vectors / roots * real / 2
-        coordinates = space.to_rows(landmarks, lambda block: (mean_squares - block * block) @ axes)
-    # An axis could point either way. Make its farthest row positive, so that runs agree.
-    farthest = coordinates[np.abs(coordinates).argmax(axis=0), np.arange(dimensions)]
-    return Embedding(coordinates * np.where(farthest < 0, -1, 1) + 0.0, values, spectrum)
+    else:  # Gower's formula for adding a point
+        axes = np.sqrt(basis.weights)[:, None] * vectors / roots * real / 2
+        coordinates = space.to_rows(basis.rows, lambda block: (mean_squares - block * block) @ axes)
+
+    explained = values * real
+    if judge is not basis:
+        products, _ = _double_centre(space, judge)
+        explained = _explained(products, coordinates[judge.rows], judge.weights) * real
+    spectrum = eigvalsh(products, check_finite=False)[::-1]
+    return Embedding(oriented(coordinates), values, explained, spectrum)
 
 
-def _double_centre(values: Floats) -> tuple[Floats, Floats]:
-    """In place: the inner products that the values imply. Also each row's mean squared value."""
+def require_dimensions(dimensions: int, rows: int) -> None:
+    if dimensions < 1:
+        raise refusal(f"a map has at least 1 dimension, not {dimensions}.")
+    if dimensions >= min(rows, LANDMARKS):
+        most = plural(max(min(rows, LANDMARKS) - 1, 0), "dimension")
+        raise refusal(f"{plural(rows, 'row')} can have at most {most}, not {dimensions}.")
+
+
+def oriented(coordinates: Floats) -> Floats:
+    """An axis could point either way. Make its farthest row positive, so that runs agree."""
+    farthest = coordinates[np.abs(coordinates).argmax(axis=0), np.arange(coordinates.shape[1])]
+    return coordinates * np.where(farthest < 0, -1, 1) + 0.0
+
+
+def _double_centre(space: FiniteDistances, sample: Sample) -> tuple[Floats, Floats]:
+    """The inner products that the sample's values imply, each row scaled by the root of its
+    weight. Also each row's mean squared value."""
+    values, shares = space.part(sample.rows).matrix(), sample.weights / sample.weights.sum()
     values *= values
-    means = values.mean(axis=1)
+    means = values @ shares
     values -= means
-    values -= (means - means.mean())[:, None]
-    values *= -0.5
+    values -= (means - means @ shares)[:, None]
+    values *= np.sqrt(sample.weights)
+    values *= -0.5 * np.sqrt(sample.weights)[:, None]
     return values, means
+
+
+def _explained(products: Floats, coordinates: Floats, weights: Floats) -> Floats:
+    """The variance along each dimension in turn, among rows that had no part in choosing it."""
+    centred = coordinates - np.average(coordinates, axis=0, weights=weights)
+    directions = np.linalg.qr(centred * np.sqrt(weights)[:, None])[0]
+    return np.asarray((directions * (products @ directions)).sum(axis=0))
 
 
 def _leading(products: Floats, count: int) -> tuple[Floats, Floats]:

@@ -1,12 +1,14 @@
 """Rows as points on a map."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from dissim_cli.analysis.embedding import map_rows
+from dissim_cli.analysis.mapping import Layout, map_rows
 from dissim_cli.api.arguments import checked
-from dissim_cli.api.calls import Count, Seed, Substitute, engine_of, inputs_of, to_frame
+from dissim_cli.api.calls import Count, Seed, Substitute, engine_of, to_frame
+from dissim_cli.api.matrices import Matrix
+from dissim_cli.api.rows import MatrixSource, row_inputs
 from dissim_cli.errors import Notes
-from dissim_cli.jobs.job import prepare
+from dissim_cli.jobs.rows import open_rows
 from dissim_cli.schema.model import SchemaSource
 from dissim_cli.tables.opening import TableSource
 
@@ -16,10 +18,13 @@ if TYPE_CHECKING:
 
 @checked
 def embed(
-    table: TableSource,
+    table: TableSource | Matrix | None = None,
     schema: SchemaSource | None = None,
     dimensions: Count = 2,
     *,
+    method: Literal["classical", "nonmetric"] = "classical",
+    matrix: MatrixSource = None,
+    min_compared: float | None = None,
     measure: str | None = None,
     sqrt: bool = False,
     presence: bool = False,
@@ -27,11 +32,11 @@ def embed(
     seed: Seed = 0,
     threads: Count | None = None,
 ) -> "pd.DataFrame":
-    """Each row's coordinates, by classical scaling. The fit is in `.attrs["summary"]`."""
-    notes = Notes()
-    job = prepare(
-        inputs_of(notes, table, schema, None, measure, sqrt=sqrt, presence=presence), notes
+    """Each row's coordinates on a map. The fit, or the stress, is in `.attrs["summary"]`."""
+    notes, layout = Notes(), Layout(method, dimensions, min_compared, undefined, seed)
+    inputs = row_inputs(
+        notes, table, schema, matrix, None, measure=measure, sqrt=sqrt, presence=presence
     )
     with engine_of(threads) as engine:
-        placed = map_rows(job, dimensions, undefined, seed, engine)
+        placed = map_rows(open_rows(inputs, notes), layout, engine)
     return to_frame(placed.table, notes, placed.summary)

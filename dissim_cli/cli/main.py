@@ -13,7 +13,7 @@ from dissim_cli.cli.check import check
 from dissim_cli.cli.cluster import cluster
 from dissim_cli.cli.compute import compute
 from dissim_cli.cli.describe import describe
-from dissim_cli.cli.embed import embed
+from dissim_cli.cli.embed import EmbedCommand, embed
 from dissim_cli.cli.explain import explain
 from dissim_cli.cli.init import init
 from dissim_cli.cli.measures import measures
@@ -21,6 +21,7 @@ from dissim_cli.cli.neighbors import neighbors
 from dissim_cli.cli.no_sync import add_no_sync
 from dissim_cli.cli.report import report
 from dissim_cli.cli.session import report_error
+from dissim_cli.cli.significance import mantel, permanova
 from dissim_cli.version import __version__
 
 app = typer.Typer(
@@ -40,9 +41,12 @@ for command in (
     measures,
     cluster,
     embed,
+    permanova,
+    mantel,
     report,
 ):
-    app.command(no_args_is_help=command is not measures)(command)
+    parser = EmbedCommand if command is embed else None
+    app.command(cls=parser, no_args_is_help=command is not measures)(command)
 app.add_typer(delta.app, name="delta")
 add_no_sync(app)
 

@@ -1,0 +1,1 @@
+"""Matrices that were computed earlier, by dissim or by another program."""
