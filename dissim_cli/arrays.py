@@ -22,3 +22,18 @@ def gather_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     new_starts = np.concatenate([[0], np.cumsum(lengths)])
     entries = np.repeat(starts[chosen] - new_starts[:-1], lengths) + np.arange(new_starts[-1])
     return new_starts, entries
+
+
+def row_totals(cells: Floats, start: Floats | float = 0.0) -> Floats:
+    """Each row's sum over an array of columns by rows, always added in the order of the columns.
+
+    NumPy's `sum` picks its order by the array's shape, so a row's value would depend on its batch.
+    """
+    totals, step = np.zeros(cells.shape[1]) + start, max(2**16 // max(cells.shape[1], 1), 1)
+    for first in range(0, len(cells), step):
+        if step < 64:  # long columns are quickest one by one
+            for column in cells[first : first + step]:
+                totals += column
+        else:
+            totals = np.cumsum(np.vstack([totals, cells[first : first + step]]), axis=0)[-1]
+    return totals

@@ -37,6 +37,8 @@ class Attribute(Options, Generic[Cells, Scale]):
     """One column's scale: a dataclass of JSON values, as models store it."""
     stacks: ClassVar[bool] = False
     """Whether the methods take a whole run of like columns at once, and not one at a time."""
+    gathers: ClassVar[bool] = False
+    """Whether its `sources` may be patterns, all of whose columns make the one attribute."""
 
     weight: NonNegative = 1.0
     missing: Texts | None = None

@@ -10,6 +10,12 @@ def in_words(profile: Profile) -> str:
     parts = []
     if "coordinates" in profile:
         parts += [f"{name} {_range(part)}" for name, part in profile["coordinates"].items()]
+    if "shares" in profile:
+        means = {name: part["mean"] for name, part in profile["shares"].items() if "mean" in part}
+        largest = sorted(means, key=lambda name: -means[name])[:_COMMONEST]
+        parts += [f"{name[:40]} {means[name]:.0%}" for name in largest]
+    if "mean" in profile.get("length", ()):
+        parts += [f"{profile['distinct']:,} distinct", f"length {_range(profile['length'])}"]
     if profile.get("mean") is not None:
         parts.append(f"mean {figure(profile['mean'])}")
     if "std" in profile:
@@ -34,7 +40,8 @@ def in_words(profile: Profile) -> str:
         more = profile["distinct"] - _COMMONEST
         parts.append(f"mode {shown}" + f" and {more:,} more" * (more > 0))
     if "mean" in profile.get("size", ()):
-        parts.append(f"{figure(profile['size']['mean'])} items a row")
+        items = f"of {profile['bits']:,} bits set" if "bits" in profile else "items a row"
+        parts.append(f"{figure(profile['size']['mean'])} {items}")
     return "; ".join(parts)
 
 

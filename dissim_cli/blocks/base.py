@@ -53,6 +53,14 @@ class Block(ABC):
         """For a term that needs more than a few numbers of each row: a value for each pair."""
         return None
 
+    def listed_pair_values(self, reference: Self, rows: Ints, columns: Ints) -> Floats:
+        """What `pair_values` gives, for a list of pairs. Only a block with those is asked."""
+        raise NotImplementedError
+
+    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
+        """For a term that is costly: plain terms whose sum never exceeds it, under Gower."""
+        return iter(())
+
     def labels_held(self) -> set[float]:
         """The codes of the labels that occur, for a column of labels that another may not share."""
         return set()

@@ -9,9 +9,9 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, gather_runs
 from dissim_cli.blocks.base import Block, PairValues
-from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped
+from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped, size_bound
 from dissim_cli.compiled.arithmetic import Value
-from dissim_cli.compiled.kernel import Indices, Kernel, OutMatrix2D, Vector
+from dissim_cli.compiled.kernel import Indices, Kernel, OutMatrix2D, OutVector, Vector
 from dissim_cli.compiled.tiles import Window, scratch_tile
 
 
@@ -47,6 +47,16 @@ class Bags:
         _scatter(rows, self.counts[entries], *spans, holders, held, window.start, out)
         return out
 
+    def listed_overlaps(self, reference: "Bags", rows: Ints, columns: Ints) -> Floats:
+        """The same for a list of pairs."""
+        shared = np.zeros(len(rows))
+        _merge(
+            *(self.starts[rows], self.starts[rows + 1], self.items, self.counts),
+            *(reference.starts[columns], reference.starts[columns + 1]),
+            *(reference.items, reference.counts, shared),
+        )
+        return shared
+
     @cached_property
     def _inverted(self) -> tuple[Ints, Ints, Floats]:
         """The entries by item and then by row: a sorted key for each, its row and its count."""
@@ -65,6 +75,22 @@ def _scatter(
             out[rows[entry], holders[at] - start] += min(counts[entry], held[at])
 
 
+@Kernel
+def _merge(
+    firsts: Indices, stops: Indices, items: Indices, counts: Vector,
+    their_firsts: Indices, their_stops: Indices, their_items: Indices, their_counts: Vector,
+    out: OutVector,
+) -> None:  # fmt: skip
+    for pair in range(len(out)):
+        mine, theirs = firsts[pair], their_firsts[pair]
+        while mine < stops[pair] and theirs < their_stops[pair]:
+            item, their_item = items[mine], their_items[theirs]
+            if item == their_item:
+                out[pair] += min(counts[mine], their_counts[theirs])
+            mine += item <= their_item
+            theirs += their_item <= item
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sets(Block):
     kind = "set"
@@ -76,12 +102,17 @@ class Sets(Block):
     def terms(self, rules: TermRules) -> Iterator[Term]:
         """A row's numbers are its size and how many of its items the reference has. The factor is
         the reference's count of items. The count coefficients need all three."""
-        entries = self.bags.counts, self.bags.items < self.states
-        sizes = [np.where(self.observed[0], self.bags.total(entry), np.nan) for entry in entries]
-        yield ExtraTerm(self.weight, _jaccard, sizes, self.states)
+        sizes = [self._totals(self.bags.counts), self._totals(self.bags.items < self.states)]
+        yield ExtraTerm(self.weight, jaccard, sizes, self.states)
 
     def pair_values(self, reference: Self) -> PairValues:
         return partial(self.bags.overlaps, reference.bags)
+
+    def listed_pair_values(self, reference: Self, rows: Ints, columns: Ints) -> Floats:
+        return self.bags.listed_overlaps(reference.bags, rows, columns)
+
+    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
+        yield size_bound(self.weight, self._totals(self.bags.counts))
 
     def identity(self) -> Array:
         entries = np.stack([self.bags.items, self.bags.counts], axis=1)
@@ -94,12 +125,15 @@ class Sets(Block):
     def take(self, rows: Ints) -> Self:
         return replace(super().take(rows), bags=self.bags.take(rows))
 
+    def _totals(self, per_entry: Array) -> Floats:
+        return np.where(self.observed[0], self.bags.total(per_entry), np.nan)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Multisets(Sets):
     kind = "multiset"
 
 
-def _jaccard(shared: Value, x: list[Value], y: list[Value], states: Value) -> Value:
+def jaccard(shared: Value, x: list[Value], y: list[Value], states: Value) -> Value:
     either = x[0] + y[0] - shared
     return capped((either - shared) / either)

@@ -70,6 +70,16 @@ class Coverage(NamedTuple):
     counts: Mask
 
 
+def size_bound(weight: float, sizes: Floats) -> Differences:
+    """A lower bound for a term that is at least 1 - smaller size / larger size.
+
+    With t the difference of the sizes' logarithms, that is 1 - exp(-t), which never falls below
+    (1 - 1/e) * min(t, 1). A size of 0 has no logarithm, and so bounds nothing.
+    """
+    logarithms = np.log(np.where(sizes > 0, sizes, np.nan))
+    return Differences(weight * (1 - 1 / np.e), logarithms[None], np.ones(1))
+
+
 def reciprocals(spreads: Floats) -> Floats:
     """What differences are multiplied by, since dividing is slow.
 

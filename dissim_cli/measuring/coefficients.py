@@ -87,7 +87,7 @@ def _coefficient(
         similarity=similarity,
         similarity_range=similarity_range,
         dissimilarity=dissimilarity,
-        takes=("flag", "set", "one_hot", *["category"] * rest.get("matches_only", False)),
+        takes=("flag", "set", "bits", "one_hot", *["category"] * rest.get("matches_only", False)),
         source=survey if number else "the lists of SAS, SciPy and NIST Dataplot",
         **defaults | rest,
     )

@@ -18,6 +18,7 @@ TYPES_OF_KIND = {
     "flag": ("symmetric_binary", "asymmetric_binary"),
     "one_hot": ("nominal with encode: one_hot",),
     "set": ("set",),
+    "bits": ("bits",),
 }
 
 

@@ -85,6 +85,10 @@ def align(runs: list[Run], reference: Sequence[Run], table: Table) -> list[Run]:
     ]
 
 
+def _spelt_out(pattern: str) -> int:
+    return len(pattern) - pattern.count("*") - pattern.count("?")
+
+
 class _Binder:
     def __init__(self, schema: Schema, table: Table) -> None:
         self._schema, self._table = schema, table
@@ -116,8 +120,9 @@ class _Binder:
                 id_position = self._headers.require(schema.settings.id, schema.document.where("id"))
         taken = {*self._owners, *([] if id_position is None else [id_position])}
         self._bind_patterns(patterns, taken)
+        patterned = {name for _, name in patterns}
         entries = [
-            self._entry(name, attribute, name in patterns)
+            self._entry(name, attribute, name in patterned and not attribute.gathers)
             for name, attribute in schema.columns.items()
             if attribute and name in self._positions
         ]
@@ -130,13 +135,17 @@ class _Binder:
         ]
         return Binding(runs, id_position, undeclared)
 
-    def _bind_names(self, beside_reference: bool) -> list[str]:
-        """Returns the entries that are patterns."""
+    def _bind_names(self, beside_reference: bool) -> list[tuple[str, str]]:
+        """Returns the patterns, each with the name of its entry."""
         headers, owners, patterns = self._headers, self._owners, []
         for name, attribute in self._schema.columns.items():
             sources = attribute.sources(name) if attribute else (name,)
-            if sources == (name,) and is_pattern(name) and not headers.has(name):
-                patterns.append(name)
+            if sources == (name,) or (attribute and attribute.gathers):
+                own = [text for text in sources if is_pattern(text) and not headers.has(text)]
+                patterns += [(pattern, name) for pattern in own]
+                sources = tuple(text for text in sources if text not in own)
+            if not sources:
+                self._positions[name] = []
             elif attribute is None and (beside_reference or headers.has(name)):
                 owners |= dict.fromkeys(headers.all(name), name)
             else:
@@ -151,17 +160,17 @@ class _Binder:
                     owners |= dict.fromkeys(positions, name)
         return patterns
 
-    def _bind_patterns(self, patterns: list[str], taken: set[int]) -> None:
+    def _bind_patterns(self, patterns: list[tuple[str, str]], taken: set[int]) -> None:
         # The pattern that spells out the most goes first, so that "*" takes only what is left.
-        for name in sorted(
-            patterns, key=lambda name: name.count("*") + name.count("?") - len(name)
-        ):
-            fitting = self._headers.fitting(name)
-            self._positions[name] = [at for at in fitting if at not in taken] if taken else fitting
+        for pattern, name in sorted(patterns, key=lambda entry: -_spelt_out(entry[0])):
+            fitting = self._headers.fitting(pattern)
+            free = [at for at in fitting if at not in taken] if taken else fitting
+            self._positions.setdefault(name, []).extend(free)
             taken.update(fitting)
-            if self._schema.columns[name] and not fitting:
+            attribute = self._schema.columns[name]
+            if attribute and not (free if attribute.gathers else fitting):
                 asked_by = self._schema.document.where("columns", name)
-                message = f"no column fits {quote(name)}, which {asked_by} names."
+                message = f"no column fits {quote(pattern)}, which {asked_by} names."
                 self._problems.add(message, where=self._table.source.where_header())
 
     def _entry(self, name: str, attribute: Attribute[Any, Any], is_pattern: bool) -> Run:
