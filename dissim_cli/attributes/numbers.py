@@ -18,6 +18,7 @@ from dissim_cli.tables.listed import ListedCells
 from dissim_cli.tables.number_text import OTHER_MARK, are_numbers, plain_numbers, to_numbers
 from dissim_cli.tables.sparse import SparseCells
 from dissim_cli.tables.stripping import stripped
+from dissim_cli.tables.table import Table
 from dissim_cli.text import yaml_entry
 
 _DOT_GROUPED = r"[+-]?([1-9]\d{0,2}(\.\d{3})+|\d{1,3})"
@@ -65,12 +66,13 @@ def read_sparse(field: Field) -> SparseCells | None:
 
 def _read_listed(field: Field, store: ListedCells) -> SparseCells:
     """A long table's values are read as the one column that they are in its file."""
-    listed = store.select(field.positions)
-    if not len(listed.places.rows):
-        return listed.with_numbers(np.empty(0))
-    entries = replace(field, table=stripped(listed.entries(), field.attribute.strip), positions=[0])
+
+    def parse(values: Table) -> Floats:
+        column = replace(field, table=stripped(values, field.attribute.strip), positions=[0])
+        return np.ravel(read_numbers(column))
+
     try:
-        return listed.with_numbers(read_numbers(entries)[0])
+        return store.select(field.positions).read(parse)
     except InputError:
         if (count := len(field.positions)) > 1:  # find the columns at fault, to name them in a fix
             step = -(-count // _PARTS_SEARCHED)
@@ -125,6 +127,9 @@ def _read_column(field: Field, only_plain: bool = False) -> Floats:
         return field.column.floats()
     if field.column.kind != "text":
         raise field.refuse_type()
+    if field.decimal == "." or not (field.decimal or _suggests_commas(field)):
+        if not field.table.fractions and (values := field.column.printed_numbers()) is not None:
+            return values
     return _from_text(field, only_plain)
 
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from dissim_cli.arrays import Array, Ints, Mask
 
-_NARROW_OFFSETS = 2**31 - 1  # the bytes that an ordinary array of text can hold
+NARROW_OFFSETS = 2**31 - 1  # the bytes that an ordinary array of text can hold
 
 
 def from_texts(texts: Sequence[str]) -> Any:
@@ -65,7 +65,7 @@ def whole(array: Any) -> Any:
     kind = array.type
     if pa.types.is_dictionary(kind):  # the chunks' labels together may outnumber narrow codes
         array = array.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
-    elif array.get_total_buffer_size() >= _NARROW_OFFSETS:
+    elif array.get_total_buffer_size() >= NARROW_OFFSETS:
         array = array.cast(_with_wide_offsets(kind))
     return pa.concat_arrays(array.chunks)
 
@@ -77,11 +77,28 @@ def _with_wide_offsets(kind: Any) -> Any:
 
 
 def is_among(texts: Any, choices: Sequence[str]) -> Mask:
-    return to_mask(pc.is_in(texts, value_set=from_texts(choices)))
+    choice_cells = from_texts(choices)
+    if texts.type != choice_cells.type:  # or Arrow would cast the texts, which are far more
+        choice_cells = choice_cells.cast(pa.string())
+    return to_mask(whole(pc.is_in(texts, value_set=choice_cells)))
 
 
 def is_blank(texts: Any) -> Mask:
     return is_among(pc.utf8_trim_whitespace(whole(texts)), [""])
+
+
+def start_with_a_value(texts: Any) -> Mask:
+    """A quick look at chunks of text: true only where the first byte is visible ASCII."""
+    return np.concatenate([_start_with_a_value(chunk) for chunk in texts.chunks])
+
+
+def _start_with_a_value(texts: Any) -> Mask:
+    if pa.types.is_dictionary(texts.type):
+        return _start_with_a_value(texts.dictionary)[to_numpy(texts.indices, np.int32)]
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    first = np.frombuffer(data if data.size else b" ", np.int8).take(starts[:-1], mode="clip")
+    return (first > ord(" ")) & (starts[1:] > starts[:-1])
 
 
 def matches(texts: Any, expression: str) -> Mask:

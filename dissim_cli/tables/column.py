@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
 from dissim_cli.errors import refusal
 from dissim_cli.tables import arrow
+from dissim_cli.tables.number_text import plain_numbers
 from dissim_cli.tables.source import Source
 from dissim_cli.text import printable
 
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_ROWS_AT_ONCE = 2**16
 
 
 Kind = Literal["text", "number", "boolean", "instant", "duration", "list", "other"]
@@ -71,6 +73,9 @@ class Column:
 
     def distinct(self) -> tuple[list[str], Ints]:
         """The different cells as text, and each row's place among them: -1 where it is null."""
+        if isinstance(self._stored, pa.ChunkedArray) and self._stored.type == pa.string():
+            if self._stored.num_chunks > 1 and 0 < self._stored.nbytes < arrow.NARROW_OFFSETS:
+                return self._distinct_in_chunks()
         cells = arrow.whole(self._stored)
         if pa.types.is_boolean(cells.type):
             codes = arrow.to_numpy(cells.cast(pa.int32()), np.int32, null=-1)
@@ -87,6 +92,12 @@ class Column:
             texts, codes = list(compress(texts, used)), np.append(np.cumsum(used) - 1, -1)[codes]
         return [text or "" for text in texts], codes
 
+    def _distinct_in_chunks(self) -> tuple[list[str], Ints]:
+        """A tall file's column, which is not worth copying into one piece."""
+        chunks = self._stored.dictionary_encode().chunks  # all share one dictionary
+        codes = np.concatenate([arrow.to_numpy(chunk.indices, np.int32, -1) for chunk in chunks])
+        return pc.utf8_trim_whitespace(chunks[-1].dictionary).to_pylist(), codes
+
     def floats(self) -> Floats:
         """Typed numbers and booleans, and durations in seconds. NaN where null."""
         cells = self._plain()
@@ -97,6 +108,32 @@ class Column:
         if not pa.types.is_float64(cells.type):
             cells = cells.cast(pa.float64(), safe=False)
         return arrow.to_numpy(cells, np.float64, null=np.nan)
+
+    def printed_numbers(self) -> Floats | None:
+        """Text in which every cell is empty, giving NaN, or a number as programs print them.
+
+        Most columns are, and this reads them with no copy of the text. None for any other.
+        """
+        if self._stored.type not in (pa.string(), pa.large_string()):
+            return None
+        values = np.empty(len(self))
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            texts = arrow.whole(self._stored[start : start + _ROWS_AT_ONCE])
+            filled = pc.binary_length(texts).cast(pa.bool_())
+            is_full = filled.true_count == len(texts)
+            try:
+                numbers = plain_numbers(texts if is_full else texts.filter(filled))
+            except pa.ArrowInvalid:
+                return None
+            if np.isnan(numbers).any():  # the word NaN, which may not be a marker
+                return None
+            part = values[start : start + len(texts)]
+            if is_full:
+                part[:] = numbers
+            else:
+                part[:] = np.nan
+                part[arrow.to_mask(filled)] = numbers
+        return values
 
     def microseconds(self) -> Floats:
         """Typed instants since 1970 in UTC. NaN where null."""

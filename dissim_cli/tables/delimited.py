@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from itertools import islice
-from statistics import mode
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from dissim_cli.text import plural, printable
 _DELIMITERS = ("\t", ";", ",", "|", " ")  # among equals, the one least likely inside a cell
 _NO_DELIMITER = "\x1f"  # reads each line as one cell
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?:\r|\n)', re.IGNORECASE)
+_SAMPLE_BYTES = 2**24
 _SAMPLE_CELLS, _LEAST_SAMPLE_ROWS = 200_000, 6
 
 
@@ -62,9 +62,7 @@ def read_delimited(stored: bytes, name: str, options: ReadOptions) -> Table:
     if csv.header:
         first = next((row.line for row in reading.sample if row.line > first), first + 1)
     titles = sum(row.line < header.line and row.filled > 0 for row in reading.sample)
-    width = mode([len(row.cells) for row in reading.body] or [0])
-    del reading  # the sample of a wide file is large
-    body = split_body(data, name, delimiter, first, width)
+    body = split_body(data, name, delimiter, first, reading.body)
     table = to_table(name, header if csv.header else None, body, options, "line")
     _refuse_short_rows(table, body, data, delimiter)
     table = table.with_source(delimiter=delimiter)
@@ -99,7 +97,10 @@ def _is_enough(sample: list[Record]) -> bool:
 def _best_reading(
     data: bytes, name: str, options: ReadOptions, delimiter: str | None, skip_lines: int
 ) -> _Reading:
-    candidates = [d for d in _DELIMITERS if d != options.csv.decimal and d.encode() in data]
+    top = line_start(data, skip_lines + 1) + _SAMPLE_BYTES
+    candidates = [
+        d for d in _DELIMITERS if d != options.csv.decimal and data.find(d.encode(), 0, top) >= 0
+    ]
     readings, failures = [], []
     for candidate in [delimiter] if delimiter else [*candidates, _NO_DELIMITER]:
         sample: list[Record] = []

@@ -1,6 +1,6 @@
 """The cells that a long table lists, kept as its file has them until a type reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,7 +40,14 @@ class ListedCells(CellStore):
     def select(self, positions: Sequence[int]) -> "ListedCells":
         return replace(self, places=self.places.sparse(positions))
 
-    def entries(self) -> Table:
+    def read(self, parse: Callable[[Table], Floats]) -> SparseCells:
+        """`parse` gives the numbers in a table of one column."""
+        order = self.places.values
+        if len(order) == self.file.rows:  # numbers are moved faster than text
+            return self.with_numbers(parse(self.file)[order])
+        return self.with_numbers(parse(self._entries()) if len(order) else np.empty(0))
+
+    def _entries(self) -> Table:
         """The listed values as one column, in the order of `places`."""
         file, order = self.file, self.places.values
 
@@ -71,7 +78,7 @@ class ListedCells(CellStore):
     def stacked(self, positions: Sequence[int]) -> Any:
         """As text. A repeated cell shows all of its values."""
         part = self.select(positions)
-        texts, keys = part.entries().column(0).texts(), part.places.keys()
+        texts, keys = part._entries().column(0).texts(), part.places.keys()
         if part.repeats_a_cell():
             firsts = part._firsts()
             groups = pa.LargeListArray.from_arrays(

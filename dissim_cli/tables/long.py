@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,22 +44,20 @@ def from_long(
     table: Table, id_at: int, column_at: int, value_at: int | None, options: LongOptions
 ) -> Table:
     """Rows and columns are in the order in which the file first names them."""
-    ids, rows, first_rows = _names(table.column(id_at))
-    names, columns, first_columns = _names(table.column(column_at))
+    with ThreadPoolExecutor(2) as pool:
+        both = pool.map(_names, table.columns([id_at, column_at]))
+        (ids, rows, first_rows), (names, columns, first_columns) = both
     if options.match != "exact":
         names, columns = _merge_lookalikes(table, names, columns, first_columns, options)
-    keys = columns.astype(np.int64) * len(ids) + rows
-    order = np.argsort(keys)
-    if has_repeats := bool((np.diff(keys[order]) == 0).any()):
-        order = np.argsort(keys, kind="stable")  # so that sums are added in the file's order
-        if options.repeats is None:
-            again = order[1:][np.diff(keys[order]) == 0]
-            cell = ids[rows[again.min()]], names[columns[again.min()]]
-            raise _repeated(table, keys, again, cell, options)
-    del keys
-    starts = np.append(0, np.cumsum(np.bincount(columns)))
-    places = SparseCells(len(ids), starts, rows[order], order)
-    listed = ListedCells(places, _values(table, value_at), options, has_repeats)
+    keys, order = _sorted_cells(columns, rows, len(names), len(ids))
+    again = order[1:][keys[1:] == keys[:-1]]
+    if len(again) and options.repeats is None:
+        row = int(again.min())
+        first = int(np.argmax((rows == rows[row]) & (columns == columns[row])))
+        raise _repeated(table, again, first, (ids[rows[row]], names[columns[row]]), options)
+    starts = keys.searchsorted(np.arange(len(names) + 1) * len(ids))
+    places = SparseCells(len(ids), starts, np.remainder(keys, len(ids), out=keys), order)
+    listed = ListedCells(places, _values(table, value_at), options, len(again) > 0)
     source = LongSource(
         **details_of(table.source),
         decimal_marks=listed.file.decimal_marks,
@@ -112,20 +111,40 @@ def _names(column: Column) -> tuple[list[str], Ints, Ints]:
     """The distinct cells, each line's place among them, and the first line of each."""
     texts, codes = column.distinct()
     texts = [unicodedata.normalize("NFC", text) for text in texts]
-    if (blank := np.array([not text for text in texts] + [True])[codes]).any():
+    if "" in texts or codes.min() < 0:
+        blank = np.array([not text for text in texts] + [True])[codes]
         raise refusal(
             "the cell is empty, so the line's value has no place in the table.",
             "fill it in, or remove the line",
             where=column.source.where(int(blank.argmax()), column.header),
         )
-    firsts = np.full(len(texts), len(codes))
-    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    firsts = np.full(len(texts), len(codes), np.int32)
+    np.minimum.at(firsts, codes, np.arange(len(codes), dtype=np.int32))
     first_of: dict[str, int] = {}
     for at in np.argsort(firsts).tolist():
         first_of.setdefault(texts[at], firsts[at])
     places = {text: at for at, text in enumerate(first_of)}
-    recoded = np.array([places[text] for text in texts], np.int32)[codes]
-    return list(places), recoded, np.array(list(first_of.values()))
+    if list(places) != texts:
+        codes = np.array([places[text] for text in texts], np.int32)[codes]
+    return list(places), codes, np.array(list(first_of.values()))
+
+
+def _sorted_cells(columns: Ints, rows: Ints, width: int, height: int) -> tuple[Ints, Ints]:
+    """Each line's place among the columns laid end to end, sorted, and the lines in that order."""
+    keys = np.multiply(columns, height, dtype=np.int64)
+    keys += rows
+    bits = len(keys).bit_length()
+    if (width * height) << bits >= 2**63:
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+    # Sorting numbers that carry their line in their low bits is many times as fast as argsort.
+    order = np.arange(len(keys))
+    keys <<= bits
+    keys |= order
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=order)
+    keys >>= bits
+    return keys, order
 
 
 def _merge_lookalikes(
@@ -139,7 +158,7 @@ def _merge_lookalikes(
     if options.match is None:
         at = int(np.argmax(alike != np.arange(len(names))))
         raise refusal(
-            f"{quote(names[at])} and {quote(names[alike[at]])} differ only by case or width.",
+            f"{quote(names[at])} and {quote(names[alike[at]])} differ only by case.",
             _with(options, match="loose") + "   (if they are one column)",
             _with(options, match="exact") + "   (if they are two)",
             where=table.source.where(int(firsts[at]), options.column),
@@ -149,17 +168,16 @@ def _merge_lookalikes(
 
 
 def _repeated(
-    table: Table, keys: Ints, again: Ints, cell: tuple[str, str], options: LongOptions
+    table: Table, again: Ints, first: int, cell: tuple[str, str], options: LongOptions
 ) -> InputError:
-    row = int(again.min())
-    first = table.source.line_of(int(np.argmax(keys == keys[row])))
+    line = table.source.line_of(first)
     more = f" ({plural(len(again) - 1, 'more line')} too)" * (len(again) > 1)
     uses = ("to add them", "to average them") if options.value else ("to count them", "as one")
     return refusal(
-        f"{quote(cell[1])} of {quote(cell[0])} is also listed on {first}{more}.",
+        f"{quote(cell[1])} of {quote(cell[0])} is also listed on {line}{more}.",
         f"{_with(options, repeats='sum')}   ({uses[0]})",
         f"{_with(options, repeats='mean')}   ({uses[1]})",
-        where=table.source.where(row),
+        where=table.source.where(int(again.min())),
     )
 
 

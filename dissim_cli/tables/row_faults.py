@@ -50,7 +50,8 @@ def refuse_repeated_header(source: Source, body: TextCells, rows: Ints, headers:
         return
     alike = rows
     for at in named:
-        alike = alike[arrow.is_among(body.block(alike, [at]), _spellings(headers[at]))]
+        (cells,) = body.store.select(alike, np.array([at])).columns([0])
+        alike = alike[arrow.is_among(cells, _spellings(headers[at]))]
         if not len(alike):
             return
     for row in alike:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Ints, gather_runs
 from dissim_cli.tables import arrow
-from dissim_cli.tables.stores import CellStore
+from dissim_cli.tables.stores import CellStore, as_slice
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,8 @@ class SparseCells(CellStore):
     """Numbers or booleans. NaN is missing."""
 
     def sparse(self, positions: Sequence[int]) -> "SparseCells":
+        if len(positions) == len(self.starts) - 1 and isinstance(as_slice(positions), slice):
+            return self
         starts, entries = gather_runs(self.starts, np.asarray(positions))
         return SparseCells(self.height, starts, self.rows[entries], self.values[entries])
 
@@ -49,4 +51,4 @@ class SparseCells(CellStore):
         return [arrow.from_numpy(column) for column in self.numbers(positions)]
 
     def snapshot(self, width: int) -> CellStore:
-        return self.sparse(range(width))
+        return replace(self, values=self.values.copy())

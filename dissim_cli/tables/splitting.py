@@ -4,8 +4,11 @@ Arrow is ten times as fast. It takes files with one record on each line and no p
 """
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -15,34 +18,32 @@ from pyarrow import csv as arrow_csv
 
 from dissim_cli.errors import InputError
 from dissim_cli.tables import arrow, limits
+from dissim_cli.tables.header import Record, looks_numeric
 from dissim_cli.tables.records import read_records
 from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _END_OF_ROW = b"\x1e"
-_BYTES_AT_ONCE = 2**23
+_BYTES_AT_ONCE = 2**23  # given a whole file, Arrow holds a second copy of it
 _TALL = 10  # rows for each column, from which an array for each column pays
 
 
-def split_body(data: bytes, name: str, delimiter: str, first_line: int, width: int) -> TextCells:
-    """`width` is that of most rows."""
+def split_body(
+    data: bytes, name: str, delimiter: str, first_line: int, sample: Sequence[Record]
+) -> TextCells:
+    """`sample` holds the first rows."""
     start, end = line_start(data, first_line), len(data)
     while end > start and data[end - 1] in b"\r\n":
         end -= 1
-    if end > start and _suits_arrow(data, start, end, delimiter):
-        lines = 1 + data.count(b"\n", start, end)
-        if b"\r" in data:
-            lines += data.count(b"\r", start, end) - data.count(b"\r\n", start, end)
-        quoted = data.find(b'"', start) >= 0
-        body = memoryview(data)[start:end]
-        numbers = np.arange(first_line, first_line + lines)
-        if lines >= _TALL * width > 0 and (tall := _by_columns(body, delimiter, quoted, width)):
-            if len(tall.arrays[0]) == lines:
-                return TextCells(tall, numbers, np.broadcast_to(np.int32(width), lines))
-        if _END_OF_ROW not in data and (flat := _flat(data, start, end, delimiter, quoted)):
-            if len(flat.starts) == lines and flat.widths.max() <= limits.COLUMNS:
-                return TextCells(flat, numbers, flat.widths)
+    body = _Body(data, start, end, delimiter)
+    if sample and body.suits_arrow():
+        width = mode(len(row.cells) for row in sample)
+        lines = np.arange(first_line, first_line + body.lines)
+        if body.lines >= _TALL * width and (tall := _by_columns(body, _types(sample, width))):
+            return TextCells(tall, lines, np.broadcast_to(np.int32(width), body.lines))
+        if _END_OF_ROW not in data and (flat := _flat(body)):
+            return TextCells(flat, lines, flat.widths)
     return TextCells.from_records(read_records(data, name, delimiter, first_line - 1))
 
 
@@ -53,70 +54,128 @@ def line_start(data: bytes, line: int) -> int:
     return end.end() if end else len(data)
 
 
-def _suits_arrow(data: bytes, start: int, end: int, delimiter: str) -> bool:
-    separator = delimiter.encode()
-    if len(separator) > 1 or separator == b" ":
-        return False
-    if data.find(b'"', start) < 0:
-        return True
-    if b' "' in data and any(b + b' "' in data for b in (separator, b" ", b"\n", b"\r")):
-        return False
-    last_line = max(data.rfind(b"\n", 0, end), data.rfind(b"\r", 0, end)) + 1
-    try:  # Arrow would close a quote that is still open at the end
-        return bool(list(read_records(data[last_line:end], "", delimiter, 0)))
-    except InputError:
-        return False
+@dataclass(frozen=True)
+class _Body:
+    data: bytes
+    start: int
+    end: int
+    delimiter: str
+
+    @cached_property
+    def is_quoted(self) -> bool:
+        return self.data.find(b'"', self.start) >= 0
+
+    @cached_property
+    def lines(self) -> int:
+        data, start, end = self.data, self.start, self.end
+        text, step = np.frombuffer(data, np.uint8)[start:end], 2**18
+        # NumPy counts several times as fast as `bytes.count`.
+        count = 1 + sum(
+            int(np.count_nonzero(text[at : at + step] == ord("\n")))
+            for at in range(0, len(text), step)
+        )
+        if b"\r" in data:
+            count += data.count(b"\r", start, end) - data.count(b"\r\n", start, end)
+        return count
+
+    def parts(self) -> Iterator[tuple[int, int]]:
+        """Where each of some runs of whole lines starts and stops."""
+        start = self.start
+        while start < self.end:
+            stop = self.data.find(b"\n", start + _BYTES_AT_ONCE, self.end) + 1 or self.end
+            yield start, stop
+            start = stop
+
+    def suits_arrow(self) -> bool:
+        data, separator = self.data, self.delimiter.encode()
+        if self.start >= self.end or len(separator) > 1 or separator == b" ":
+            return False
+        if not self.is_quoted:
+            return True
+        if b' "' in data and any(b + b' "' in data for b in (separator, b" ", b"\n", b"\r")):
+            return False
+        return all(self._closes_its_quotes(*part) for part in self.parts())
+
+    def _closes_its_quotes(self, start: int, stop: int) -> bool:
+        """Arrow would close one that is still open on the last line."""
+        while stop > start and self.data[stop - 1] in b"\r\n":
+            stop -= 1
+        last_line = max(start, *(self.data.rfind(end, start, stop) + 1 for end in (b"\n", b"\r")))
+        try:
+            return bool(list(read_records(self.data[last_line:stop], "", self.delimiter, 0)))
+        except InputError:
+            return False
+
+    def read(self, text: bytes | memoryview, types: list[Any]) -> Any | None:
+        names = [str(at) for at in range(len(types))]
+        try:
+            table = arrow_csv.read_csv(
+                pa.BufferReader(pa.py_buffer(text)),
+                arrow_csv.ReadOptions(column_names=names, block_size=max(2**20, len(names) << 12)),
+                arrow_csv.ParseOptions(
+                    delimiter=self.delimiter,
+                    newlines_in_values=self.is_quoted,
+                    ignore_empty_lines=len(names) > 1,
+                ),
+                arrow_csv.ConvertOptions(
+                    check_utf8=False, column_types=dict(zip(names, types, strict=True))
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return None if any(map(_has_long_cell, table.columns)) else table
 
 
-def _by_columns(body: memoryview, delimiter: str, quoted: bool, width: int) -> ColumnCells | None:
-    columns = _read(body, delimiter, quoted, width)
-    return ColumnCells(columns) if columns else None
+def _types(sample: Sequence[Record], width: int) -> list[Any]:
+    """A column that seems to hold a few labels is stored as codes, in a third of the memory."""
+    columns = zip(*(row.cells for row in sample if len(row.cells) == width), strict=True)
+    return [
+        pa.dictionary(pa.int32(), pa.string())
+        if 4 * len(set(cells)) <= len(cells) and not any(map(looks_numeric, set(cells)))
+        else pa.string()
+        for cells in columns
+    ]
 
 
-def _flat(data: bytes, start: int, end: int, delimiter: str, quoted: bool) -> FlatCells | None:
+def _by_columns(body: _Body, types: list[Any]) -> ColumnCells | None:
+    tables = []
+    for start, stop in body.parts():
+        if (table := body.read(memoryview(body.data)[start:stop], types)) is None:
+            return None
+        tables.append(table)
+    table = pa.concat_tables(tables)
+    return ColumnCells(table.columns) if table.num_rows == body.lines else None
+
+
+def _flat(body: _Body) -> FlatCells | None:
     """With a line for each cell, Arrow reads rows of any widths as a single column."""
     chunks = arrow.blanks(1).chunks  # to pad the short rows
-    while start < end:
-        stop = data.find(b"\n", start + _BYTES_AT_ONCE, end) + 1 or end
-        text = data[start:stop] + b"\n" * (stop == end)
+    for start, stop in body.parts():
+        text = body.data[start:stop] + b"\n" * (stop == body.end)
         if b"\r" in text:
             text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        text = text.replace(b"\n", b"\n%b\n" % _END_OF_ROW).replace(delimiter.encode(), b"\n")
-        if not (columns := _read(text, delimiter, quoted, 1)):
+        text = text.replace(b"\n", b"\n%b\n" % _END_OF_ROW).replace(body.delimiter.encode(), b"\n")
+        if (table := body.read(text, [pa.string()])) is None:
             return None
-        chunks += columns[0].chunks
-        start = stop
+        chunks += table.column(0).chunks
     cells = arrow.whole(pa.chunked_array(chunks))
     del chunks
-    if quoted and arrow.any_contains(cells, "\n"):
-        cells = pc.replace_substring(cells, "\n", delimiter)
+    if body.is_quoted and arrow.any_contains(cells, "\n"):
+        cells = pc.replace_substring(cells, "\n", body.delimiter)
     ends = np.flatnonzero(arrow.is_among(cells, [_END_OF_ROW.decode()]))
+    if len(ends) != body.lines:  # some quoted cell spans lines
+        return None
     starts = np.append(0, ends[:-1]) + 1
-    widths = ends - starts[: len(ends)]
-    return FlatCells(cells, starts, widths, np.arange(widths.max())) if len(ends) else None
-
-
-def _read(text: bytes | memoryview, delimiter: str, quoted: bool, width: int) -> list[Any] | None:
-    names = [str(at) for at in range(width)]
-    with suppress(pa.ArrowInvalid):
-        columns: list[Any] = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text)),
-            arrow_csv.ReadOptions(column_names=names, block_size=max(2**21, width * 2**12)),
-            arrow_csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=width > 1
-            ),
-            arrow_csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-            ),
-        ).columns
-        if not any(map(_has_long_cell, columns)):
-            return columns
-    return None
+    widths = ends - starts
+    if widths.max() > limits.COLUMNS:
+        return None
+    return FlatCells(cells, starts, widths, np.arange(widths.max()))
 
 
 def _has_long_cell(column: Any) -> bool:
     limit = limits.CELL_CHARACTERS
+    texts = (getattr(chunk, "dictionary", chunk) for chunk in column.chunks)
     return any(
-        chunk.buffers()[2].size > limit and pc.max(pc.binary_length(chunk)).as_py() > limit
-        for chunk in column.chunks
+        part.buffers()[2].size > limit and pc.max(pc.binary_length(part)).as_py() > limit
+        for part in texts
     )

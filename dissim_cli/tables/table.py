@@ -88,7 +88,9 @@ class Table:
         positions = range(len(self.headers))
         if self.rows > _SAMPLE_ROWS:
             columns = self.cells.columns(positions[: _SAMPLE_CELLS // _SAMPLE_ROWS])
-            cells = pa.concat_arrays([arrow.whole(cells[:_SAMPLE_ROWS]) for cells in columns])
+            cells = pa.concat_arrays(
+                [arrow.whole(c[:_SAMPLE_ROWS].cast(pa.string())) for c in columns]
+            )
         else:
             cells = self.cells.stacked(positions[: _SAMPLE_CELLS // self.rows])
         proof = r" *[+-]?(0[{0}]\d+|\d[\d{1} ]*[{0}](\d\d?|\d{{4,}})) *"

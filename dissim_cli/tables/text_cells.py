@@ -46,8 +46,10 @@ class TextCells:
     @cached_property
     def filled(self) -> Ints:
         """Each row's width without the blank cells at its end."""
-        filled = np.zeros(len(self.lines), np.int32)
         held = self.store.widths if isinstance(self.store, FlatCells) else self.widths
+        filled = np.zeros(len(self.lines), np.int32)
+        if isinstance(self.store, ColumnCells):
+            filled[arrow.start_with_a_value(self.store.arrays[-1])] = len(self.store.arrays)
         end, step = int(held.max(initial=0)), 1
         while end:
             # Most rows end in a value, so look leftwards in growing steps at only the others.

@@ -50,7 +50,8 @@ class ColumnCells(CellStore):
         return [self.arrays[at] for at in positions]
 
     def stacked(self, positions: Sequence[int]) -> Any:
-        chunks = [chunk for column in self.columns(positions) for chunk in column.chunks]
+        columns = (column.cast(pa.string()) for column in self.columns(positions))
+        chunks = [chunk for column in columns for chunk in column.chunks]
         return arrow.whole(pa.chunked_array(chunks, pa.string()))
 
     def select(self, rows: Ints, positions: Ints) -> "ColumnCells":

@@ -6,7 +6,7 @@ from dissim_cli.arrays import Ints, Mask
 from dissim_cli.errors import refusal
 from dissim_cli.tables import limits, row_faults
 from dissim_cli.tables.footer import find_footer
-from dissim_cli.tables.header import Record
+from dissim_cli.tables.header import SAMPLE_ROWS, Record
 from dissim_cli.tables.known_formats import MOST_HEADER_ROWS, extra_header_rows
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.source import Source
@@ -95,9 +95,9 @@ def _headers(name: str, header: Record | None, body: TextCells, options: ReadOpt
 def _first_row_of_data(body: TextCells, options: ReadOptions, word: str) -> tuple[int, list[str]]:
     """Skips the rows of units, questions or types below the header, with a remark if unasked."""
     count, remarks = options.csv.skip_after_header, []
-    counted = np.arange(len(body.lines))
-    if word == "line":  # an empty line is no row, though an empty row of a sheet is one
-        counted = counted[(body.widths > 1) | (body.filled > 0)]
+    # An empty line is no row, though an empty row of a sheet is one.
+    is_row = (body.widths > 1) | (body.filled > 0) | (word == "row")
+    counted = np.flatnonzero(is_row if count else is_row[:SAMPLE_ROWS])
     if count is None:
         starts = [body.record(row, most=1).cells for row in counted[:MOST_HEADER_ROWS]]
         count, known = extra_header_rows(["".join(cells) for cells in starts])
@@ -115,6 +115,8 @@ def _rows_above_footer(keep: Mask, footer_rows: int | None) -> Ints:
 def _columns_in_use(headers: list[str], body: TextCells, rows: Ints) -> Ints:
     """A column with neither a name nor a value is what a trailing separator leaves."""
     in_use = np.fromiter(map(bool, headers), bool, len(headers))
+    if in_use.all():
+        return np.arange(len(headers))
     unnamed = np.flatnonzero(~in_use[: body.filled[rows].max()]).tolist()
     step = max(_CELLS_PER_BATCH // len(rows), 1)
     for start in range(0, len(unnamed), step):

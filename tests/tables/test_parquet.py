@@ -93,7 +93,7 @@ def test_parts_whose_labels_together_outnumber_their_codes(dissim):
 
 
 def test_text_past_two_gigabytes_gets_wide_offsets(monkeypatch):
-    monkeypatch.setattr(arrow, "_NARROW_OFFSETS", 10)
+    monkeypatch.setattr(arrow, "NARROW_OFFSETS", 10)
     assert arrow.whole(pa.chunked_array([["abc"], ["def"]])).type == pa.large_string()
     lists = arrow.whole(pa.chunked_array([[["abc"]], [["def"]]]))
     assert lists.type == pa.large_list(pa.large_string())

@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose
 
 from dissim_cli import InputError, matrix
 from dissim_cli.tables import splitting
+from dissim_cli.tables.header import Record
 from dissim_cli.tables.opening import open_table
 from dissim_cli.tables.read_options import CsvOptions, ReadOptions
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
@@ -49,7 +50,8 @@ def test_every_way_of_splitting_gives_the_rows_written(rows, line_end, quoting, 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(splitting, "_TALL", tall)
         patch.setattr(splitting, "_BYTES_AT_ONCE", at_once)
-        body = splitting.split_body("".join(map(line, rows)).encode(), "", ",", 1, len(rows[0]))
+        sample = [Record(1, rows[0])] * 4
+        body = splitting.split_body("".join(map(line, rows)).encode(), "", ",", 1, sample)
     assert body.widths.tolist() == list(map(len, rows))
     for at, row in enumerate(rows):
         expected = [cell.strip() for cell in row]
