@@ -10,7 +10,7 @@ import numpy as np
 
 from dissim_cli.arrays import Mask
 from dissim_cli.attributes.conventions import ParseConventions
-from dissim_cli.errors import InputError, refusal
+from dissim_cli.errors import InputError, Problem
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.listed import ListedCells
 from dissim_cli.tables.source import Source
@@ -32,6 +32,15 @@ class Declared(Protocol):
     def strip(self) -> Sequence[str]: ...
 
     def declaration(self, **changes: object) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class ColumnProblem(Problem):
+    """Keeps its fixes as data too, so that those of many columns can be made into one."""
+
+    column: str = ""
+    declared: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    remedies: Sequence[Fix] = field(default=(), compare=False)
 
 
 @dataclass
@@ -140,7 +149,8 @@ class Field:
             for fix in fixes
         ]
         header = self.table.headers[self.positions[0]]
-        return refusal(message, *lines, where=self.table.source.where(row, header))
+        where, declared = self.table.source.where(row, header), self.attribute.declaration()
+        return InputError(ColumnProblem(message, where, tuple(lines), self.name, declared, fixes))
 
     def refuse_cells(self, bad: Mask, complaint: str, *fixes: Fix) -> InputError:
         """Name the first bad cell, and count the rest."""

@@ -15,19 +15,21 @@ import pydantic
 from dissim_cli.arrays import Ints, count_codes
 from dissim_cli.attributes.base import Attribute, Cells, Profile, Scale
 from dissim_cli.attributes.field import BUILT_IN_MARKERS, Field
+from dissim_cli.tables.header import SHEET_ERRORS
 from dissim_cli.text import fold, listing, plural, quote
 
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))(?:\.0+|,00?)")
 _MOST_COUNTS = 50
 
 
-def normalise(text: str) -> str:
+def normalise(text: str, keeps_numbers: bool = False) -> str:
+    """`keeps_numbers` tells 250.0 from 250, as a code may need."""
     text = unicodedata.normalize("NFC", text.strip())
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text in ("True", "TRUE", "False", "FALSE"):  # as pandas, R and spreadsheets write one value
         return text.lower()
-    whole = text.endswith("0") and _WHOLE_NUMBER.fullmatch(text)
+    whole = not keeps_numbers and text.endswith("0") and _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 
 
@@ -35,8 +37,9 @@ def loosen(label: str) -> str:
     return fold(label).removesuffix(".").rstrip() or label
 
 
-def _distinct_levels(levels: tuple[str, ...]) -> tuple[str, ...]:
-    levels = tuple(map(normalise, levels))
+def _distinct_levels(levels: tuple[str, ...], info: pydantic.ValidationInfo) -> tuple[str, ...]:
+    is_exact = (info.data or {}).get("match") == "exact"
+    levels = tuple(normalise(level, is_exact) for level in levels)
     if repeated := [level for level, count in Counter(levels).items() if count > 1]:
         raise ValueError(f"the level {quote(repeated[0])} stands twice")
     if not levels or "" in levels:
@@ -97,7 +100,10 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
     takes_any_label: ClassVar[bool] = True
 
     recode: dict[str, str] = pydantic.Field(default_factory=dict)
-    match: Literal["exact", "loose"] | None = None
+    match: Literal["exact", "cased", "loose"] | None = None
+
+    def normalise(self, text: str) -> str:
+        return normalise(text, keeps_numbers=self.match == "exact" and self.takes_any_label)
 
     def read_labels(
         self,
@@ -120,20 +126,24 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
         labels = self.settle(raw, [*(levels or ()), *declared], field.markers or ())
         if field.markers is None:
             labels = self._settle_markers(labels, field, [*(levels or ()), *declared], markers)
+        self._refuse_failed_formulae(labels, field, [*(levels or ()), *declared])
         if levels is not None:
             return self._on_levels(labels, field, [*levels, *(d for d in declared if not d)])
         return labels
 
     def settle(self, raw: Labels, declared: Sequence[str], markers: Sequence[str]) -> Labels:
         """Merge spellings, recode, and turn blanks and markers into missing cells."""
-        recode = {normalise(old): normalise(new) for old, new in self.recode.items()}
-        missing = {"", *map(normalise, markers)} - set(declared)
+        recode = {self.normalise(old): self.normalise(new) for old, new in self.recode.items()}
+        named = set(declared)
+        missing = {"", *map(normalise, markers)} - named
         to_old = self._matcher(recode)
         to_known = self._matcher([*declared, *missing, *recode.values()])
         spellings: dict[str, str] = {}
         settled: list[str | None] = []
         for text in raw.labels:
-            label = normalise(text)
+            label = self.normalise(text)
+            if self.match == "exact" and normalise(text) in missing and label not in named:
+                label = label if label in recode else normalise(text)  # -9.0 is still the marker -9
             if recode and label:
                 label = recode.get(to_old.get(label), label)
             label = to_known.get(label)
@@ -191,15 +201,25 @@ class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
     def _matcher(self, known: Iterable[str]) -> "_Matcher":
         keys: dict[str | None, Callable[[str], str]] = {
             "exact": str,
+            "cased": str,
             "loose": loosen,
             None: fold,
         }
         return _Matcher(known, keys[self.match])
 
+    def _refuse_failed_formulae(self, cells: Labels, field: Field, declared: Sequence[str]) -> None:
+        if found := sorted(SHEET_ERRORS.intersection(cells.labels).difference(declared)):
+            raise field.refuse_cells(
+                cells.codes == cells.labels.index(found[0]),
+                "is a spreadsheet's error, and no value",
+                field.as_missing(*found),
+                "mend the formula",
+            )
+
     def _settle_markers(
         self, cells: Labels, field: Field, declared: Sequence[str], markers: str
     ) -> Labels:
-        named = {*declared, *map(normalise, self.recode.values())}
+        named = {*declared, *map(self.normalise, self.recode.values())}
         found = sorted(set(BUILT_IN_MARKERS).intersection(cells.labels) - named)
         if not found:
             return cells

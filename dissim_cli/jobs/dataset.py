@@ -18,6 +18,7 @@ from dissim_cli.attributes.parallel import run_all
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows
 from dissim_cli.jobs.ids import Ids, read_ids
+from dissim_cli.jobs.like_errors import raise_merged
 from dissim_cli.schema.binding import Binding, Run, align, bind
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
@@ -154,7 +155,7 @@ def read_dataset(
         parsed = run_all(
             [partial(_parse, run, table, schema, expected) for run in runs], table.rows
         )
-    problems.raise_any()
+    raise_merged(problems, schema)
     note_findings(notes, table, (run.field.findings for run in parsed))
     return Dataset(table, identifiers, parsed)
 

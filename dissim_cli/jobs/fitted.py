@@ -16,6 +16,7 @@ from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset, note_findings, read_dataset
 from dissim_cli.jobs.doubts import refuse_doubtful_zeros
+from dissim_cli.jobs.like_errors import raise_merged
 from dissim_cli.jobs.suitability import require_suitable
 from dissim_cli.measuring.balance import balanced_weight
 from dissim_cli.measuring.between import transpose
@@ -81,7 +82,7 @@ class FittedMeasure:
                     compared.append(block := self._as_measured(block))
                     require_suitable(block, source, self.config)
         note_findings(notes, dataset.table, findings.values())
-        problems.raise_any()
+        raise_merged(problems, self.schema)
         measured = self._weighted(compared)
         return EncodedDataset(
             dataset.table,
@@ -130,7 +131,7 @@ def fit_scales(
         with problems.gather():
             scales.append(attribute.fit(cells, replace(source, findings=findings[-1]), scaling))
     note_findings(notes, reference.table, findings)
-    problems.raise_any()
+    raise_merged(problems, schema)
     runs = [
         Run(run.attribute, [*run.field.names], [*run.field.positions]) for run in reference.runs
     ]

@@ -61,7 +61,12 @@ def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> di
 
 def fitted_from(document: Mapping[str, Any], name: str) -> FittedMeasure:
     """A damaged document raises KeyError, TypeError, ValueError or the like."""
-    schema = schema_from(Document(name, read_document(dict(document["schema"])).root))
+    root = read_document(dict(document["schema"])).root
+    if "settings" not in document:  # dissim 0.1 took 250.0 for 250 even under `match: exact`
+        for entry in root["columns"].values():
+            if isinstance(entry, dict) and entry.get("match") == "exact":
+                entry["match"] = "cased"
+    schema = schema_from(Document(name, root))
     settings = document.get("settings", {})  # which dissim 0.1 did not write
     schema = replace(schema, presence=bool(settings.get("presence")))
     runs = in_runs(Run(entry, [key], [0]) for key, entry in schema.columns.items() if entry)

@@ -9,7 +9,7 @@ from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import Problems, refusal
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables.read_options import is_pattern
+from dissim_cli.tables.read_options import is_pattern, precedence
 from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, quote, yaml_entry
 
@@ -85,10 +85,6 @@ def align(runs: list[Run], reference: Sequence[Run], table: Table) -> list[Run]:
     ]
 
 
-def _spelt_out(pattern: str) -> int:
-    return len(pattern) - pattern.count("*") - pattern.count("?")
-
-
 class _Binder:
     def __init__(self, schema: Schema, table: Table) -> None:
         self._schema, self._table = schema, table
@@ -161,8 +157,7 @@ class _Binder:
         return patterns
 
     def _bind_patterns(self, patterns: list[tuple[str, str]], taken: set[int]) -> None:
-        # The pattern that spells out the most goes first, so that "*" takes only what is left.
-        for pattern, name in sorted(patterns, key=lambda entry: -_spelt_out(entry[0])):
+        for pattern, name in sorted(patterns, key=lambda entry: precedence(entry[0])):
             fitting = self._headers.fitting(pattern)
             free = [at for at in fitting if at not in taken] if taken else fitting
             self._positions.setdefault(name, []).extend(free)

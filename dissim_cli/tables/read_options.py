@@ -80,6 +80,11 @@ def is_pattern(name: str) -> bool:
     return "*" in name or "?" in name
 
 
+def precedence(name: str) -> int:
+    """The pattern that spells out the most sorts first, so that "*" takes only what is left."""
+    return name.count("*") + name.count("?") - len(name)
+
+
 def pattern(name: str) -> re.Pattern[str]:
     """Matches folded names. Only `*` and `?` are special, as brackets are common in headers."""
     return re.compile(translate(fold(name).replace("[", "[[]")))

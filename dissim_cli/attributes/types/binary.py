@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import model_validator
 
-from dissim_cli.arrays import Array, Ints
+from dissim_cli.arrays import Array, Ints, Mask
 from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import Labelled, Labels, loosen, normalise
@@ -211,6 +211,8 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
             return labels.recoded(self._as_in_reference(labels, column, known[at]))
 
         for part, columns, span in cells.within(field):
+            if part.present is not None and not field.is_reference:
+                self._refuse_new_label(part, columns, scale[span])
             if part.present is not None and oriented[span].all():
                 parts.append(part.cells.recoded(part.present))
             else:
@@ -227,6 +229,31 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
             oriented=oriented,
         )
 
+    def _refuse_new_label(self, part: States, field: Field, scale: list[KnownStates]) -> None:
+        """Beside `present: smoker` any one other label is absence, but only one in both tables."""
+        declared = {*map(normalise, (*self.present, *self.absent))}
+        declared |= {"0"} if field.table.source.zero_is_absence else set()
+        if not (self.present or self.absent) or declared.issuperset(part.cells.labels):
+            return
+        own = [label for label in part.cells.labels if label not in declared]
+
+        def check(column: Field, at: int) -> None:
+            known = [label for label in scale[at].labels if label not in declared]
+            if not known or (binary_words(own) and binary_words(known)):  # as yes/no and 1/0 are
+                return
+            for label in (label for label in own if loosen(label) not in map(loosen, known)):
+                if (bad := part.cells.codes[at] == part.cells.labels.index(label)).any():
+                    raise self._third_beside(column, bad, label, scale[at], known[0])
+
+        differing = [at for at, known in enumerate(scale) if not set(known.labels).issuperset(own)]
+        field.each_column(check, differing)
+
+    def _third_beside(
+        self, field: Field, bad: Mask, label: str, scale: KnownStates, like: str
+    ) -> InputError:
+        complaint = f"is a third value, beside the reference's {listing(scale.labels)}"
+        return field.refuse_values(bad, complaint, {"recode": {**self.recode, label[:200]: like}})
+
     def _as_in_reference(self, cells: Labels, field: Field, scale: KnownStates) -> list[bool]:
         self.refuse_lookalikes(cells, field, scale.labels)
         key = loosen if self.match == "loose" else str
@@ -234,9 +261,8 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
         for at, label in enumerate(cells.labels):
             if key(label) not in states:
                 if not (free := {False, True} - set(states.values())):
-                    complaint = f"is a third value, beside the reference's {listing(scale.labels)}"
-                    recode = {"recode": {**self.recode, label[:200]: scale.labels[0]}}
-                    raise field.refuse_cells(cells.codes == at, complaint, recode)
+                    bad = cells.codes == at
+                    raise self._third_beside(field, bad, label, scale, scale.labels[0])
                 states[key(label)] = min(free)
                 field.note(f"the reference lacks the label {quote(label)}")
         return [states[key(label)] for label in cells.labels]

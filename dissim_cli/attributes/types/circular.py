@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from dissim_cli.arrays import Floats
 from dissim_cli.attributes.base import Profile, Scaling
-from dissim_cli.attributes.dates import CLOCK_TIME
+from dissim_cli.attributes.clock import read_times
 from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import Labelled, Labels, Levels
 from dissim_cli.attributes.numbers import read_numbers
@@ -18,21 +18,6 @@ from dissim_cli.blocks.numbers import Angles
 from dissim_cli.options import Positive
 
 _BINS = 12
-_DAY = 86400
-
-
-def _clock_times(field: Field) -> Floats | None:
-    """Seconds since midnight, if the column holds times of day. The period is then one day."""
-    texts, codes = field.column.distinct()
-    missing = {"", *field.markers_in_force}
-    seconds = []
-    for text in [*texts, ""]:
-        if not (time := CLOCK_TIME.fullmatch(text)) and text not in missing:
-            return None
-        seconds.append(
-            int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3] or 0) if time else math.nan
-        )
-    return np.array(seconds)[codes]
 
 
 class Circular(Labelled[Floats, None]):
@@ -58,13 +43,10 @@ class Circular(Labelled[Floats, None]):
         if self.levels:
             codes = self.read_labels(field, levels=self.levels).codes
             return np.where(codes < 0, np.nan, codes)
-        if (
-            field.column.kind in ("text", "duration")
-            and (seconds := _clock_times(field)) is not None
-        ):
-            return seconds * self.length / _DAY % self.length
+        times = read_times(field, self.length)
+        values = read_numbers(field).ravel() if times is None else times
         # Twice, since a tiny negative value first rounds up to the period itself.
-        return read_numbers(field).ravel() % self.length % self.length
+        return values % self.length % self.length
 
     def fit(self, cells: Floats, field: Field, scaling: Scaling) -> None:
         return None

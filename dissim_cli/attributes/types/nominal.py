@@ -7,7 +7,7 @@ import pydantic
 
 from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.field import Field
-from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, Levels, normalise
+from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, Levels
 from dissim_cli.blocks.labels import Categories, Indicators
 from dissim_cli.options import NonNegative, Texts
 
@@ -26,7 +26,7 @@ class Nominal(Labelled[Labels, KnownLabels]):
     encoding: Literal["one_hot"] | None = pydantic.Field(default=None, alias="encode")
 
     def parse(self, field: Field) -> Labels:
-        absences = [normalise(label) for label in self.absent]
+        absences = [self.normalise(label) for label in self.absent]
         if absences and field.table.source.zero_is_absence:
             absences.append("0")
         levels = self.levels and list(dict.fromkeys([*self.levels, *filter(None, absences)]))
@@ -46,13 +46,13 @@ class Nominal(Labelled[Labels, KnownLabels]):
                 "remove `encode: one_hot`, or declare the column as a `set`",
             )
         # Absence comes last, because it gets no indicator of its own.
-        absence = [normalise(label) for label in self.absent[:1]]
+        absence = [self.normalise(label) for label in self.absent[:1]]
         labels = [label for label in cells.labels if label not in absence]
         return KnownLabels(labels + [label for label in absence if label in cells.labels])
 
     def encode(self, cells: Labels, field: Field, scale: KnownLabels) -> Categories:
         codes = self.codes_among(cells, field, scale)[None]
-        absences = [normalise(label) for label in self.absent]
+        absences = [self.normalise(label) for label in self.absent]
         absent = None
         if absences:
             absent = cells.recoded([label in absences for label in cells.labels])[None] > 0

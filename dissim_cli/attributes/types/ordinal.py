@@ -9,7 +9,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.field import Field
-from dissim_cli.attributes.labels import Labelled, Labels, Levels, normalise
+from dissim_cli.attributes.labels import Labelled, Labels, Levels
 from dissim_cli.attributes.numbers import read_numbers
 from dissim_cli.attributes.scales import (
     NumberScale,
@@ -48,7 +48,7 @@ class Ordinal(Labelled[Grades, NumberScales], ScaledAsNumbers[Grades]):
 
     def completed_from(self, table: Table, position: int) -> Self:
         order = None if self.levels or self.recode else table.declared_order(position)
-        levels = tuple(dict.fromkeys(normalise(level) for level in order or () if level))
+        levels = tuple(dict.fromkeys(self.normalise(level) for level in order or () if level))
         return self.model_copy(update={"levels": levels}) if levels else self
 
     def parse(self, field: Field) -> Grades:

@@ -12,7 +12,7 @@ import pydantic
 from dissim_cli.arrays import Ints, Mask
 from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.field import Field
-from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, normalise
+from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels
 from dissim_cli.attributes.statistics import number_profiles
 from dissim_cli.blocks.sets import Bags, Multisets, Sets
 from dissim_cli.options import Texts
@@ -49,7 +49,7 @@ class Set(Labelled[Baskets, KnownLabels]):
         lists = field.column if field.column.kind == "list" else self._split(field)
         items, lengths = lists.items()
         texts, codes = items.distinct()
-        absences = [normalise(label) for label in self.absent]
+        absences = [self.normalise(label) for label in self.absent]
         if field.table.source.zero_is_absence:
             absences.append("0")
         labels = self.settle(Labels(texts, codes), [], [*absences, *(field.markers or ())])
@@ -62,7 +62,9 @@ class Set(Labelled[Baskets, KnownLabels]):
 
     def _split(self, field: Field) -> Column:
         # Whole cells are read as labels only to learn which of them are missing.
-        observed = self.read_labels(field, [normalise(label) for label in self.absent]).codes >= 0
+        observed = (
+            self.read_labels(field, [self.normalise(label) for label in self.absent]).codes >= 0
+        )
         rows = np.where(observed & ~field.column.blanks(), np.arange(len(observed)), len(observed))
         texts = arrow.whole(pa.chunked_array([field.column.texts(), arrow.from_texts([""])]))
         texts = texts.take(arrow.from_numpy(rows))
