@@ -109,7 +109,7 @@ class NeighborsGraph(_Transformer):
         *,
         within: float | None = None,
         symmetric: bool = False,
-        min_compared: float = 0.0,
+        min_compared: float | None = None,
         measure: str | None = None,
         sqrt: bool = False,
         presence: bool = False,
@@ -144,7 +144,7 @@ def _graph_of(
     k: Count | None,
     within: float | None,
     symmetric: bool,
-    min_compared: float,
+    min_compared: float | None,
     threads: Count | None,
 ) -> Any:
     require_graph(job.matrix)

@@ -9,11 +9,12 @@ from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.embedding import Embedding, embed
 from dissim_cli.analysis.nonmetric import NonmetricEmbedding, embed_nonmetric
 from dissim_cli.arrays import Floats, Mask
-from dissim_cli.engine.nearest import Search, search_all
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import require_extra
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.output.records import Batch
+from dissim_cli.search.finding import search_all
+from dissim_cli.search.request import Search
 from dissim_cli.wording import command
 
 _NEAREST = 5

@@ -23,7 +23,7 @@ def neighbors(
     *,
     within: float | None = None,
     by: Names = (),
-    min_compared: float = 0.0,
+    min_compared: float | None = None,
     keep: Names = (),
     measure: str | None = None,
     similarity: bool = False,

@@ -70,13 +70,13 @@ class Reference:
         *,
         within: float | None = None,
         by: Names = (),
-        min_compared: float = 0.0,
+        min_compared: float | None = None,
         keep: Names = (),
         threads: Count | None = None,
         scheduler: str | None = None,
     ) -> "pd.DataFrame":
         """The nearest reference rows to each of the table's, as `neighbors` gives them."""
-        query = Query(k, within, as_names(by), min_compared, as_names(keep))
+        query = Query(k, within, as_names(by), min_compared, as_names(keep), recurs=True)
         return neighbors_of(self.job_for(table, query.by), query, threads, scheduler)
 
     def explain(

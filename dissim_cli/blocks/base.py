@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, Mask
-from dissim_cli.blocks.terms import Coverage, Term, TermRules
+from dissim_cli.blocks.terms import Coverage, ExtraTerm, Term, TermRules
 from dissim_cli.compiled.tiles import Window
 
 PairValues = Callable[[Window], Floats]
@@ -44,6 +44,13 @@ class Block(ABC):
     def identity(self) -> Array:
         """A sortable key for each row, equal where all of two rows' cells are, in any table."""
 
+    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
+        """Terms with no formula of their own, whose sum never exceeds that of `terms`.
+
+        The search tree prunes by them. A column that gives none adds 0 to its bounds.
+        """
+        return (term for term in self.terms(rules) if not isinstance(term, ExtraTerm))
+
     def coverage(self, rules: TermRules) -> Iterator[Coverage]:
         """What the columns add to the weight that a pair is compared on."""
         absent = self.absent if rules.skips_absence else None
@@ -56,10 +63,6 @@ class Block(ABC):
     def listed_pair_values(self, reference: Self, rows: Ints, columns: Ints) -> Floats:
         """What `pair_values` gives, for a list of pairs. Only a block with those is asked."""
         raise NotImplementedError
-
-    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
-        """For a term that is costly: plain terms whose sum never exceeds it, under Gower."""
-        return iter(())
 
     def labels_held(self) -> set[float]:
         """The codes of the labels that occur, for a column of labels that another may not share."""

@@ -1,5 +1,6 @@
 """Blocks of values that have an order."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ from dissim_cli.blocks.terms import (
     TermRules,
     capped,
     reciprocal,
+    straight_line_bound,
 )
 from dissim_cli.compiled.arithmetic import Value, maximum, minimum
 
@@ -104,6 +106,10 @@ class TiedRanks(Block):
         for ranks in zip(self.first, self.last, strict=True):
             yield ExtraTerm(self.weight, _between_ties, ranks, reciprocal(self.spread))
 
+    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
+        """Two different ties are at least half a rank apart."""
+        yield Mismatches(self.weight * min(0.5 / self.spread, 1), self.first)
+
     def identity(self) -> Array:
         return row_keys(self.first)
 
@@ -122,6 +128,12 @@ class Angles(Block):
         for values in self.values:
             numbers = values, np.full_like(values, self.period)
             yield ExtraTerm(self.weight, _shorter_way_round, numbers, reciprocal(self.period / 2))
+
+    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
+        """An arc is no shorter than its chord."""
+        radians = self.values * (2 * math.pi / self.period)
+        for cosines, sines in zip(np.cos(radians), np.sin(radians), strict=True):
+            yield straight_line_bound(self.weight, np.array([cosines, sines]), math.pi)
 
     def identity(self) -> Array:
         return row_keys(self.values)

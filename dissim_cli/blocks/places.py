@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.blocks.base import Block, row_keys
-from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped, reciprocal
+from dissim_cli.blocks.terms import (
+    ExtraTerm,
+    Term,
+    TermRules,
+    capped,
+    reciprocal,
+    straight_line_bound,
+)
 from dissim_cli.compiled.arithmetic import Value, asin, minimum, sqrt
 
 EARTH_RADIUS_KM = 6371.0088
@@ -24,6 +31,12 @@ class Places(Block):
         formula = on_globe if self.on_globe else _straight
         for coordinates in self.coordinates:
             yield ExtraTerm(self.weight, formula, list(coordinates), reciprocal(self.spread))
+
+    def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
+        """A great circle is no shorter than its chord."""
+        spread = self.spread / EARTH_RADIUS_KM if self.on_globe else self.spread
+        for coordinates in self.coordinates if spread else ():
+            yield straight_line_bound(self.weight, coordinates[:3], spread)
 
     def identity(self) -> Array:
         return row_keys(self.coordinates)

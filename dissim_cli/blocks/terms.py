@@ -80,6 +80,15 @@ def size_bound(weight: float, sizes: Floats) -> Differences:
     return Differences(weight * (1 - 1 / np.e), logarithms[None], np.ones(1))
 
 
+def straight_line_bound(weight: float, coordinates: Floats, spread: float) -> Differences:
+    """A lower bound on the distance between points, over the spread and capped at 1.
+
+    In n dimensions, that distance is at least root n times the mean difference of coordinates.
+    """
+    count = len(coordinates)
+    return Differences(weight / count, coordinates, np.full(count, spread / count**0.5))
+
+
 def reciprocals(spreads: Floats) -> Floats:
     """What differences are multiplied by, since dividing is slow.
 

@@ -136,16 +136,12 @@ def _show_statistics(summary: dict[str, Any], value_name: str) -> None:
         return "  ".join(f"{key} {figure(values[key])}" for key in keys)
 
     pairs = pairs | {"median": pairs["quantiles"]["0.5"]}
-    closest, isolated = nearest["closest"][0], nearest["isolated"][0]
-    rows = [
-        ["all pairs", figures(pairs, "min", "median", "mean", "max", "std")],
-        ["nearest", figures(nearest, "min", "median", "mean", "max")],
-        ["closest", f"{closest['id_a']} and {closest['id_b']}, at {figure(closest[value_name])}"],
-        [
-            "most isolated",
-            f"{isolated['id']}, at {figure(isolated[value_name])} from {isolated['nearest']}",
-        ],
-    ]
+    rows = [["all pairs", figures(pairs, "min", "median", "mean", "max", "std")]]
+    for closest, isolated in zip(nearest["closest"][:1], nearest["isolated"], strict=False):
+        pair = f"{closest['id_a']} and {closest['id_b']}, at {figure(closest[value_name])}"
+        farthest = f"{isolated['id']}, at {figure(isolated[value_name])} from {isolated['nearest']}"
+        rows.append(["nearest", figures(nearest, "min", "median", "mean", "max")])
+        rows += [["closest", pair], ["most isolated", farthest]]
     if odd := [key for key in ("zero", "undefined", "infinite") if pairs[key]]:
         rows.append(["counts", figures(pairs, *odd)])
     Sheet(["", ""], list(rows), styles=["dim"]).show()

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from dissim_cli.cli import options as shared
+from dissim_cli.cli import row_options
 from dissim_cli.cli.options import comparing, writing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import wrote
@@ -29,12 +30,7 @@ def neighbors(
         list[str] | None,
         comparing(metavar="COLUMNS", help="Search only among rows equal on these."),
     ] = None,
-    min_compared: Annotated[
-        float,
-        comparing(
-            metavar="SHARE", help="Drop pairs with less than this share of the weight in common."
-        ),
-    ] = 0.0,
+    min_compared: row_options.MinCompared = None,
     against: shared.Against = None,
     measure: shared.MeasureName = None,
     similarity: shared.Similarity = False,

@@ -128,6 +128,9 @@ class Value:
     def __xor__(self, other: Value) -> Value:
         return self._with("xor", other)
 
+    def __invert__(self) -> Value:
+        return self.emit("not_", self.code)
+
 
 Operand = Value | float
 Formula = Callable[..., Value]
@@ -163,6 +166,14 @@ def add_to(total: Value, term: Value) -> Value:
 def ones(word: Value) -> Value:
     """How many of a word's flags are set."""
     return word.emit("sitofp", word.intrinsic("ctpop").code, word.lanes_of(_DOUBLE))
+
+
+def has_bit(word: Value, number: Value) -> Value:
+    """Whether a word has the bit that a whole number gives, modulo 64."""
+    kind = word.code.type
+    low_bits = word.emit("bitcast", (number + 2.0**52).code, kind)  # as in `_power_of_two`
+    shifted = word.emit("lshr", word.code, word.builder.and_(low_bits.code, ir.Constant(kind, 63)))
+    return word.emit("trunc", shifted.code, word.lanes_of(ir.IntType(1)))
 
 
 def sqrt(x: Value) -> Value:

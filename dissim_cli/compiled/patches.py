@@ -9,6 +9,7 @@ while every pair still adds its terms in column order.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -106,27 +107,48 @@ def lanewise(formula: Callable[..., Any]) -> Any:
         counts = [kind.count for kind in (first, *others) if isinstance(kind, _Lanes)]
         return _Lanes(types.float64, counts[0]) if counts else types.float64
 
+    return _instruction(result)(partial(_trace, formula))
+
+
+def lanes_where(condition: Callable[..., Value]) -> Any:
+    """As `lanewise`, for a condition on strips. It gives an integer with a bit for each lane."""
+
     def emit(builder: Any, *arguments: Any) -> Any:
-        flat = [
-            cgutils.unpack_tuple(builder, code) if isinstance(code.type, ir.ArrayType) else code
-            for code in arguments
-        ]
-        lanes = [code[0].type if isinstance(code, list) else code.type for code in flat]
-        count = next((kind.count for kind in lanes if isinstance(kind, ir.VectorType)), None)
+        truths = _trace(condition, builder, *arguments)
+        return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
 
-        def lift(code: Any) -> Any:
-            if isinstance(code, list):
-                return [lift(item) for item in code]
-            if isinstance(code.type, ir.IntType):
-                code = builder.sitofp(code, ir.DoubleType())
-            if count and not isinstance(code.type, ir.VectorType):
-                code = _spread(builder, code, count)
-            return Value(builder, code)
+    return _instruction(lambda *kinds: types.int64)(emit)
 
-        value = formula(*lift(flat))
-        return value.code if isinstance(value, Value) else [item.code for item in value]
 
-    return _instruction(result)(emit)
+@_instruction(lambda lanes: types.int64)
+def lowest_lane(builder: Any, lanes: Any) -> Any:
+    return builder.cttz(lanes, ir.Constant(ir.IntType(1), 0))
+
+
+@_instruction(lambda values, lane: types.float64)
+def lane_of(builder: Any, values: Any, lane: Any) -> Any:
+    return builder.extract_element(values, lane)
+
+
+def _trace(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
+    flat = [
+        cgutils.unpack_tuple(builder, code) if isinstance(code.type, ir.ArrayType) else code
+        for code in arguments
+    ]
+    lanes = [code[0].type if isinstance(code, list) else code.type for code in flat]
+    count = next((kind.count for kind in lanes if isinstance(kind, ir.VectorType)), None)
+
+    def lift(code: Any) -> Any:
+        if isinstance(code, list):
+            return [lift(item) for item in code]
+        if isinstance(code.type, ir.IntType):
+            code = builder.sitofp(code, ir.DoubleType())
+        if count and not isinstance(code.type, ir.VectorType):
+            code = _spread(builder, code, count)
+        return Value(builder, code)
+
+    value = formula(*lift(flat))
+    return value.code if isinstance(value, Value) else [item.code for item in value]
 
 
 @dataclass(frozen=True)
@@ -138,6 +160,8 @@ class PatchShape:
     """
 
     height: int = HEIGHT
+    paired: bool = False
+    """Whether a patch is WIDTH listed pairs, so that each lane has a left row of its own."""
 
     def down(self, count: int = 1) -> Any:
         """The cells of the patch's rows in the left table, each repeated along the patch."""
@@ -146,7 +170,7 @@ class PatchShape:
             cells = [builder.load(builder.gep(first, [_int(row)])) for row in range(self.height)]
             return _join(builder, [_spread(builder, cell, WIDTH) for cell in cells])
 
-        return self._fetcher(fetch, count)
+        return self.across(count) if self.paired else self._fetcher(fetch, count)
 
     def across(self, count: int = 1) -> Any:
         """The cells of WIDTH rows of the right table, repeated down the patch."""
@@ -185,6 +209,9 @@ class PatchShape:
             return patches[0] if count == 1 else patches
 
         return _instruction(kind)(emit)
+
+
+TILES, LISTED_PAIRS = PatchShape(), PatchShape(1, paired=True)
 
 
 @_instruction(lambda tile, i, j, lanes: types.void)

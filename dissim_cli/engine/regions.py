@@ -1,5 +1,6 @@
 """Cutting the matrix into regions, one for each task, and those into tiles that fit the cache."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from dissim_cli.measuring.tile_source import (
 
 _TILE_PAIRS = 2 * TILE_ROWS * TILE_COLUMNS  # with fewer, threads queue for the GIL between kernels
 _LEAST_TASKS = 32
+_LEAST_SQUARES = 12  # along a side
 _LEAST_TASK_CELLS = 2**24  # pairs times columns; less is not worth a task's overhead
 _OVERHEAD_COLUMNS, _USUAL_COLUMNS = 8, 64
 
@@ -75,6 +77,21 @@ def bands(matrix: TileSource, upper: bool, pairs: int) -> RegionGrid:
 def blocks(matrix: TileSource, upper: bool, pairs: int) -> RegionGrid:
     """For consumers that take the matrix in any order."""
     return _grid(matrix, upper, pairs, min(matrix.shape[1], 8 * TILE_COLUMNS))
+
+
+def squares(matrix: TileSource, pairs: int) -> list[Region]:
+    """The squares on and above the diagonal, those on it first."""
+    count, columns = matrix.shape[0], matrix.column_count + _OVERHEAD_COLUMNS
+    least, most = (
+        math.isqrt(cells // columns) for cells in (_LEAST_TASK_CELLS, pairs * _USUAL_COLUMNS)
+    )
+    side = min(max(count // _LEAST_SQUARES, least), most)
+    spans = list(_cut(range(count), max(side - side % TILE_ROWS, TILE_ROWS)))
+    return [
+        Region(rows, columns)
+        for offset in range(len(spans))
+        for rows, columns in zip(spans, spans[offset:], strict=False)
+    ]
 
 
 def _grid(matrix: TileSource, upper: bool, pairs: int, width: int) -> RegionGrid:

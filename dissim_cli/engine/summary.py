@@ -2,17 +2,17 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
+from dissim_cli.arrays import Floats, Mask
 from dissim_cli.engine.histogram import Histogram
 from dissim_cli.engine.pairs import Pairs
 from dissim_cli.engine.regions import Region
-from dissim_cli.engine.scan import scan
+from dissim_cli.engine.scan import Scan, scan
 from dissim_cli.measuring.tile_source import Tile, TileSource
 
 MOST_EXACT_PAIRS = 2_000_000
@@ -54,10 +54,20 @@ class Totals:
 
 class _Part:
     def __init__(
-        self, pairs: Pairs, shift: float, sign: float, keeps: bool, region: Region
+        self,
+        pairs: Pairs,
+        shift: float,
+        sign: float,
+        keeps: bool,
+        thin: tuple[Mask, Mask],
+        region: Region,
     ) -> None:
         self._pairs, self._shift, self._sign, self._keeps = pairs, shift, sign, keeps
         self._region = region
+        spans = zip(thin, (region.rows, region.columns), strict=True)
+        self._thin = (
+            thin if any(marks[span.start : span.stop].any() for marks, span in spans) else None
+        )
         self._totals = Totals()
         self._row_nearest = np.full(len(region.rows), math.inf)
         self._column_nearest = np.full(len(region.columns) * pairs.upper, math.inf)
@@ -71,11 +81,12 @@ class _Part:
         )
         totals.sums += found.sums.tolist()
         totals.squares += found.squares.tolist()
-        nearest = found.low if self._sign > 0 else -found.high
+        solid = self._without_thin(tile) or found
+        nearest = solid.low if self._sign > 0 else -solid.high
         _lower(self._row_nearest, tile.rows.start - self._region.rows.start, nearest)
         if self._pairs.upper:
             offset = tile.columns.start - self._region.columns.start
-            _lower(self._column_nearest, offset, found.column_nearest)
+            _lower(self._column_nearest, offset, solid.column_nearest)
 
         low, high = float(found.low.min()), float(found.high.max())
         if self._keeps:
@@ -87,6 +98,18 @@ class _Part:
             totals.histogram = totals.histogram or Histogram(low, high)
             totals.histogram.widen(low, high)
             totals.histogram.add(tile, self._pairs)
+
+    def _without_thin(self, tile: Tile) -> Scan | None:
+        """A second look at a tile that has thin rows or columns, with those blanked out."""
+        if self._thin is None:
+            return None
+        spans = zip(self._thin, (tile.rows, tile.columns), strict=True)
+        rows, columns = (np.flatnonzero(marks[span.start : span.stop]) for marks, span in spans)
+        if not len(rows) and not len(columns):
+            return None
+        padded = tile.padded.copy()
+        padded[rows] = padded[:, columns] = np.nan
+        return scan(replace(tile, padded=padded), self._pairs, self._shift, self._sign)
 
     def finish(self) -> tuple[Totals, list[tuple[int, Floats]]]:
         totals, region = self._totals, self._region
@@ -106,7 +129,8 @@ def _lower(nearest: Floats, start: int, values: Floats) -> None:
 class Summary:
     """A consumer. It needs at least the distinct pairs, each once."""
 
-    def __init__(self, matrix: TileSource) -> None:
+    def __init__(self, matrix: TileSource, thin: tuple[Mask, Mask]) -> None:
+        """`thin` marks the rows and the columns that take no part in `nearest`."""
         self.matrix = matrix
         self.sign = matrix.sign
         self.shift = _typical_value(matrix)
@@ -114,7 +138,7 @@ class Summary:
         self.nearest = np.full(matrix.shape[0], math.inf)
         """Sign times each row's nearest finite value."""
         keeps = matrix.pair_count <= MOST_EXACT_PAIRS
-        self.start = partial(_Part, Pairs.of(matrix), self.shift, self.sign, keeps)
+        self.start = partial(_Part, Pairs.of(matrix), self.shift, self.sign, keeps, thin)
 
     def collect(self, result: Any) -> None:
         totals, nearest = result

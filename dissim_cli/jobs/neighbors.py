@@ -1,31 +1,38 @@
 """Each row's nearest rows, with no matrix."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dissim_cli.arrays import Ints
 from dissim_cli.blocks.table import equal_complete_rows
-from dissim_cli.engine.groups import Grouped
-from dissim_cli.engine.nearest import Found, Search, join, search_rows
+from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job, prepare
-from dissim_cli.measuring.coverage import coverage_matrix, shares_compared
+from dissim_cli.jobs.thin import note_thin_rows
+from dissim_cli.measuring.coverage import shares_compared
 from dissim_cli.output.formats import NEIGHBOR_FORMATS, choose_format
 from dissim_cli.output.graph import require_graph, write_graph
 from dissim_cli.output.records import Batch, TableOutput, write_ids
 from dissim_cli.output.staging import Staging, require_room
+from dissim_cli.search.finding import search_rows
+from dissim_cli.search.request import Found, Search, join
 from dissim_cli.tables import arrow
 from dissim_cli.text import plural, quote
-from dissim_cli.wording import argument
+from dissim_cli.wording import argument, command
 
 DEFAULT_K = 10
+MOST_LINES = 2 * 10**9
 _LINES_PER_BATCH = 2**17
+_FEWER = (f"a smaller {argument('k')} or {argument('within')}",)
+_LEAST_LINE_BYTES, _HELD_LINE_BYTES = 10, 64
 
 
 @dataclass(frozen=True)
@@ -33,15 +40,17 @@ class Query:
     k: int | None = None
     within: float | None = None
     by: Sequence[str] = ()
-    min_compared: float = 0.0
+    min_compared: float | None = None
     keep: Sequence[str] = ()
+    recurs: bool = False
+    """Whether the reference will be searched again."""
 
     def __post_init__(self) -> None:
         if self.k is not None and self.k < 1:
             raise refusal(f"k must be 1 or more, not {self.k}.")
         if self.within is not None and math.isnan(self.within):
             raise refusal(f"{argument('within')} must be a number.")
-        if not 0 <= self.min_compared <= 1:
+        if not 0 <= (self.min_compared or 0) <= 1:
             raise refusal(
                 f"{argument('min_compared')} is a share from 0 to 1, not {self.min_compared}."
             )
@@ -68,57 +77,67 @@ class Neighbors:
             )
         self.lines = 0
 
-    def search(self, engine: Engine, take: Callable[[Found], None]) -> None:
-        """Pass on the neighbours in batches, in the order of the rows. There is at least one."""
-        job, query = self.job, self.query
-        search = Search(query.limit, query.within, least_coverage=query.min_compared)
-        pending: list[Found] = []
-        found_any, waiting = np.zeros(job.data.rows, bool), 0
+    def search(
+        self, engine: Engine, take: Callable[[Found], None], require_room: Callable[[float], None]
+    ) -> None:
+        """Pass on the neighbours in batches, in the order of the rows. There is at least one.
 
-        def gather(found: Found, last: bool = False) -> None:
-            nonlocal waiting
-            pending.append(found)
+        `require_room` is first told about how many there will be.
+        """
+        job, query = self.job, self.query
+        if query.min_compared is None:
+            note_thin_rows(job, "are nobody's neighbours")
+        search = Search(
+            query.limit, query.within, self._groups(), query.min_compared, recurs=query.recurs
+        )
+        found_any = np.zeros(job.data.rows, bool)
+
+        def foresee(lines: float) -> None:
+            if lines > MOST_LINES:
+                raise refusal(
+                    f"that would list about {lines:,.0f} neighbours, "
+                    f"and the limit is {MOST_LINES:,}.",
+                    f"{command('cluster')} with {argument('within', 'D')}, "
+                    "which gives groups and not pairs",
+                    *_FEWER,
+                )
+            require_room(lines)
+
+        def count(found: Found) -> None:
             found_any[found.rows] = True
             self.lines += len(found.rows)
-            waiting += len(found.rows)
-            if last or waiting >= _LINES_PER_BATCH:
-                take(join(pending))
-                pending.clear()
-                waiting = 0
+            take(found)
 
-        if query.by:
-            gather(self._search_groups(search, engine), last=True)
-        else:
-            search = replace(
-                search,
-                coverage=coverage_matrix(job.left, job.right) if query.min_compared else None,
-            )
-            search_rows(job.matrix, search, engine, gather)
-            gather(join([]), last=True)
+        search_rows(job.matrix, search, engine, count, foresee)
+        if not self.lines:
+            take(join([]))
         if query.within is None and (alone := np.flatnonzero(~found_any)).size:
             first = job.data.ids.quoted(int(alone[0]))
             job.notes.add(f"{plural(len(alone), 'row')} with no neighbour; the first is {first}")
 
     def find_all(self, engine: Engine) -> Found:
+        def require_room(lines: float) -> None:
+            require_memory(lines * _HELD_LINE_BYTES, "the list of neighbours", *_FEWER)
+
         batches: list[Found] = []
-        self.search(engine, batches.append)
+        self.search(engine, batches.append, require_room)
         return join(batches)
 
-    def _search_groups(self, search: Search, engine: Engine) -> Found:
+    def _groups(self) -> tuple[Ints, Ints] | None:
+        """A row with a missing cell in one of the columns is equal to none."""
+        if not self.query.by:
+            return None
         job = self.job
         tables = [job.data] if job.right is None else [job.data, job.reference]
         names = [job.data.attribute_named(name, argument("by")) for name in self.query.by]
-        grouped = Grouped(
-            equal_complete_rows(*(table.attributes.select(names) for table in tables))
-        )
-        coverage = coverage_matrix(job.left, job.right) if self.query.min_compared else None
-        return grouped.search(job.matrix, replace(search, coverage=coverage), engine)
+        groups = equal_complete_rows(*(table.attributes.select(names) for table in tables))
+        return groups[0], groups[-1]
 
     def batch(self, found: Found) -> Batch:
         job = self.job
         columns: dict[str, Any] = {
             "id": job.data.ids.take(found.rows),
-            "rank": np.arange(1, len(found.rows) + 1) - found.rows.searchsorted(found.rows),
+            "rank": found.ranks(),
             "neighbor": job.reference.ids.take(found.neighbors),
             job.matrix.value_name: found.values,
             "compared": shares_compared(
@@ -141,6 +160,7 @@ def write_neighbors(
     raw_labels: bool = False,
 ) -> Neighbors:
     format_name = choose_format(out, format_name, NEIGHBOR_FORMATS)
+    inputs = replace(inputs, also_read=query.by)
     with Staging(inputs.sources) as staging:
         if format_name == "npz":
             if query.keep or inputs.similarity:
@@ -149,7 +169,7 @@ def write_neighbors(
                     f"{argument('keep')} and {argument('similarity')}."
                 )
             file = staging.open(out)
-            neighbors = _ready(inputs, query, out, notes)
+            neighbors = Neighbors(prepare(inputs, notes), query)
             require_graph(neighbors.job.matrix)
             job = neighbors.job
             write_graph(file, neighbors.find_all(engine), job.matrix)
@@ -162,14 +182,20 @@ def write_neighbors(
             )
             return neighbors
         with closing(TableOutput(staging, out, format_name, raw_labels)) as table:
-            neighbors = _ready(inputs, query, out, notes)
-            neighbors.search(engine, lambda found: table.write(neighbors.batch(found), notes))
+            neighbors = Neighbors(prepare(inputs, notes), query)
+
+            def write(found: Found) -> None:
+                for part in _in_parts(found):
+                    table.write(neighbors.batch(part), notes)
+
+            neighbors.search(
+                engine, write, lambda n: require_room(out, _LEAST_LINE_BYTES * n, *_FEWER)
+            )
     return neighbors
 
 
-def _ready(inputs: Inputs, query: Query, out: Path, notes: Notes) -> Neighbors:
-    neighbors = Neighbors(prepare(replace(inputs, also_read=query.by), notes), query)
-    if query.within is None and not query.by:
-        rows, columns = neighbors.job.matrix.shape
-        require_room(out, 10 * rows * min(query.limit or 0, columns), f"a smaller {argument('k')}")
-    return neighbors
+def _in_parts(found: Found) -> Iterator[Found]:
+    """Small enough to turn into text, and each with whole rows, which ranks need."""
+    cuts = found.rows.searchsorted(found.rows[_LINES_PER_BATCH::_LINES_PER_BATCH])
+    edges = [0, *np.unique(cuts[cuts > 0]).tolist(), len(found.rows)]
+    return (found.at(slice(*span)) for span in pairwise(edges))

@@ -13,6 +13,7 @@ from dissim_cli.engine.summary import Summary
 from dissim_cli.engine.undefined import Pair, Policy, UndefinedPairs, with_policy
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.job import Job
+from dissim_cli.measuring.thin import thin_rows
 from dissim_cli.text import number, plural
 from dissim_cli.wording import argument
 
@@ -63,7 +64,8 @@ class Summarising:
 
     def __init__(self, job: Job, undefined: Undefined) -> None:
         self._job, self._undefined = job, undefined
-        self._summary = Summary(undefined.matrix)
+        self._thin = thin_rows(job.left, job.right), thin_rows(job.reference.compared)
+        self._summary = Summary(undefined.matrix, self._thin)
         self.consumers: list[Consumer] = [undefined, self._summary]
 
     def document(self, engine: Engine) -> dict[str, Any]:
@@ -76,6 +78,7 @@ class Summarising:
         return job.provenance() | {
             "pairs": self._pairs(engine),
             "nearest": self._nearest(),
+            "thin_rows": self._thin_rows(),
             "columns": job.fitted.profiles(job.data),
             "notes": list(job.notes),
         }
@@ -99,6 +102,24 @@ class Summarising:
                 self._summary.mean_and_deviation() if varies else (pairs["min"], 0.0)
             )
         return pairs
+
+    def _thin_rows(self) -> dict[str, Any]:
+        rows, columns = (np.flatnonzero(thin) for thin in self._thin)
+        ids, entry = self._job.ids, dict[str, Any]()
+        entry |= {"count": len(rows), "ids": ids[0].to_list(rows[:LISTED])}
+        if self._job.right is not None:
+            entry |= {
+                "reference_count": len(columns),
+                "reference_ids": ids[1].to_list(columns[:LISTED]),
+            }
+        if len(rows) or len(columns):
+            count = len(rows) + len(columns) * (self._job.right is not None)
+            first = ids[0].quoted(int(rows[0])) if len(rows) else ids[1].quoted(int(columns[0]))
+            self._job.notes.add(
+                f"{plural(count, 'thin row')}, with under half of the usual cells, left out of "
+                f"the nearest rows' statistics; the first is {first}"
+            )
+        return entry
 
     def _nearest(self) -> dict[str, Any]:
         nearest, sign = self._summary.nearest, self._summary.sign
@@ -130,7 +151,9 @@ class Summarising:
 
     def _nearest_to(self, row: int, count: int) -> list[tuple[float, Pair]]:
         values: Floats = self._undefined.matrix.to_array(range(row, row + 1))[0]
-        values = np.where(np.isfinite(values), values * self._summary.sign, math.inf)
+        values = np.where(
+            np.isfinite(values) & ~self._thin[1], values * self._summary.sign, math.inf
+        )
         if self._job.matrix.same:
             values[row] = math.inf
         bound = np.partition(values, min(count, len(values)) - 1)[:count].max()

@@ -17,6 +17,8 @@ class Mixed(Measure):
 
     term: Formula
     """A number's term, from its scaled difference and the option `p`."""
+    degree: float = 1
+    """The power of the difference in that, unless `p` gives it."""
     mismatch_option: str | None = None
     """The option that holds the term of two different labels, which is otherwise 1."""
     binaries_as_labels: bool = False
@@ -57,6 +59,7 @@ MIXED = [
         formula="sum(w*(x - y)^2) + lambda*sum(w*mismatch), with ordinals as labels; lambda is by "
         "default half the mean standard deviation of the numbers",
         term=lambda difference, p: difference**2,
+        degree=2,
         dissimilarity=lambda rescaled: rescaled,
         range=Range(0, inf),
         takes=("number", "category", "flag", "one_hot"),

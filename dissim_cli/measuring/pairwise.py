@@ -48,6 +48,15 @@ class PairwiseMatrix(TileSource):
         self._settle_equals(rows, columns, values)
         return Tile(rows, columns, out, np.isnan(values))
 
+    def values_of(self, rows: Ints, columns: Ints) -> Floats:
+        """For a list of pairs off the diagonal, under a measure whose bounds are not exact."""
+        values = family_of(self.config).listed_values(self.left, self.right, rows, columns)
+        if (undefined := np.isnan(values)).any():
+            left, right = self._twins
+            equal = (left[rows] == right[columns]) & (left[rows] >= 0)
+            values[undefined & equal] = self.config.value_of_equals
+        return values
+
     def _settle_equals(self, rows: range, columns: range, values: Floats) -> None:
         """0/0 is undefined, except on the diagonal and between equal rows with no missing cell."""
         left, right = self._twins

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.lib.format import write_array
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.engine.nearest import Found
 from dissim_cli.errors import refusal
 from dissim_cli.measuring.tile_source import TileSource
+from dissim_cli.search.request import Found
 from dissim_cli.wording import argument
 
 

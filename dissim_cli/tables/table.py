@@ -76,7 +76,8 @@ class Table:
         """A table that pickles, and that later changes to its source do not reach."""
         width = len(self.headers)
         fractions = self.fractions and self.fractions.snapshot(width)
-        return replace(self, cells=self.cells.snapshot(width), fractions=fractions)
+        source = replace(self.source, decimal_marks=self.decimal_marks)
+        return replace(self, source=source, cells=self.cells.snapshot(width), fractions=fractions)
 
     @cached_property
     def decimal_marks(self) -> frozenset[str]:

@@ -77,7 +77,8 @@ def test_under_other_measures(measure):
 def test_across_many_tiles_and_in_batches():
     reference, data = mixed(9000).round(1), mixed(150, seed=1).round(1)
     found = neighbors(data, MIXED_SCHEMA, 20, reference)
-    assert lines(found) == by_stable_sort(matrix(data, MIXED_SCHEMA, reference).values, False, 20)
+    square, solid = matrix(data, MIXED_SCHEMA, reference).values, reference.count(axis=1) >= 3.5
+    assert lines(found) == by_stable_sort(square, False, 20, solid.to_numpy())
     batches = pd.concat(
         [neighbors(batch, MIXED_SCHEMA, 20, reference) for batch in (data[:7], data[7:])]
     )
@@ -208,3 +209,37 @@ def test_terms_under_other_measures(dissim, measure, terms):
         *["--presence"] * (measure == "jaccard"),
     )
     assert [column["term"] for column in found["columns"].values()] == pytest.approx(terms)
+
+
+THIN = "x,y,z,c\n0,0,0,p\n1,1,1,p\n10,10,10,p\n,,,p\n"
+THIN_SCHEMA = "columns: {x: numeric, y: numeric, z: numeric, c: nominal}"
+
+
+def test_a_thin_row_is_nobodys_neighbour_unless_asked(dissim):
+    def nearest(*options):
+        result = dissim.on(THIN, THIN_SCHEMA, "neighbors", "-k", 1, "-o", "-", *options)
+        return [line.split(",")[2] for line in result.stdout.splitlines()[1:]], result.stderr
+
+    found, notes = nearest()
+    assert (
+        found == ["2", "1", "2", "1"]
+        and '1 thin row, with under half of the usual cells: "4"' in notes
+    )
+    assert nearest("--min-compared", 0) == (["4", "4", "4", "1"], "")
+
+
+def test_the_summary_counts_thin_rows_and_leaves_them_out_of_nearest(dissim):
+    dissim.on(THIN, THIN_SCHEMA, "compute", "-o", "m.npy")
+    summary = dissim.json("m.npy.summary.json")
+    assert summary["thin_rows"] == {"count": 1, "ids": ["4"]} and summary["pairs"]["zero"] == 3
+    assert_allclose([summary["nearest"][key] for key in ("min", "max")], [0.075, 0.675])
+    assert "4" not in [row for pair in summary["nearest"]["closest"] for row in pair.values()]
+    assert (
+        "all pairs" in dissim.on(THIN[:16] + ",,,p\n", THIN_SCHEMA, "compute", "-o", "m.npy").stdout
+    )
+
+
+def test_a_list_of_billions_of_pairs_is_refused_at_once(dissim):
+    arguments = "neighbors", "--within", 0, "-o", "n.csv"
+    result = dissim.on("x\n" + "1\n" * 100_000, NUMBERS, *arguments, exit_code=2)
+    assert "`dissim cluster` with --within" in result.stderr

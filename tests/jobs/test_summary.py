@@ -40,7 +40,7 @@ def check_pairs(pairs, values):
 
 @given(seeds)
 def test_agrees_with_numpy_on_the_matrix(dissim, seed):
-    frame, schema, _ = random_table(seed, most_rows=45)
+    frame, schema, cells = random_table(seed, most_rows=45)
     schema["csv"], options = {"blank_rows": "keep"}, ["--similarity"] * (seed % 4 == 0)
     against = dissim.write("reference.csv", frame[:2]) if seed % 3 == 0 else None
     summary = summarise(dissim, frame, schema, *options, *["--against", against] * bool(against))
@@ -52,13 +52,21 @@ def test_agrees_with_numpy_on_the_matrix(dissim, seed):
     keyed = np.nan_to_num(sign * square, nan=np.inf)
     if not against:
         np.fill_diagonal(keyed, np.inf)
+    weights = sum(
+        np.array([cell is not None for cell in cells[key]]) * column["weight"]
+        for key, column in schema["columns"].items()
+    )
+    thin = weights < np.median(weights[: keyed.shape[1]]) / 2 - 1e-9
+    assert summary["thin_rows"]["count"] == thin.sum()
+    keyed[thin] = keyed[:, thin[: keyed.shape[1]]] = np.inf
+    solid = keyed.ravel() if against else keyed[np.triu_indices(len(keyed), 1)]
     nearest, found = keyed.min(axis=1), summary["nearest"]
     if (nearest := np.sort(nearest[nearest < np.inf]) * sign).size:
         expected = [nearest.min(), np.median(nearest), nearest.mean(), nearest.max()]
         assert_allclose([found[key] for key in ("min", "median", "mean", "max")], expected)
     assert [row[name] for row in found["isolated"]] == nearest[::-1][:10].tolist()
     assert [pair[name] for pair in found["closest"]] == (
-        np.sort(sign * values[~np.isnan(values)])[:10] * sign
+        np.sort(solid[solid < np.inf])[:10] * sign
     ).tolist()
     assert all(square[int(p["id_a"]) - 1, int(p["id_b"]) - 1] == p[name] for p in found["closest"])
 

@@ -9,13 +9,13 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import row_keys
 from dissim_cli.blocks.table import EncodedTable, group_numbers, side_by_side
-from dissim_cli.engine.groups import Grouped
-from dissim_cli.engine.nearest import Found, Nearest, Search, join, search_all
 from dissim_cli.engine.passes import Engine
-from dissim_cli.engine.regions import bands, blocks
+from dissim_cli.engine.regions import blocks
 from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.summary import Summarising, Undefined
 from dissim_cli.measuring.pairwise import PairwiseMatrix
+from dissim_cli.search.finding import search_all
+from dissim_cli.search.request import Found, Search
 
 _NEAREST = Search(k=1)
 
@@ -42,19 +42,11 @@ class Passes:
         self._job, self._engine = job, engine
         self._closest: dict[tuple[Tables, bool], Closest] = {}
 
-    def summarise(self, with_closest: bool) -> dict[str, Any]:
-        """Ask for this first, so that the nearest rows can come from the same pass."""
+    def summarise(self) -> dict[str, Any]:
         job, engine, matrix = self._job, self._engine, self._job.matrix
         summarising = Summarising(job, Undefined(job, "nan"))
-        if with_closest:
-            batches: list[Found] = []
-            grid = bands(matrix, False, _NEAREST.task_pairs(matrix, engine))
-            nearest = Nearest(matrix, _NEAREST, batches.append)
-            engine.run(matrix, grid, [*summarising.consumers, nearest])
-            self._closest[self.own, False] = Closest.of(join(batches), job.data.rows)
-        else:
-            grid = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
-            engine.run(matrix, grid, summarising.consumers)
+        regions = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
+        engine.run(matrix, regions, summarising.consumers)
         return summarising.document(engine)
 
     @property
@@ -91,9 +83,8 @@ class Passes:
     def _within_groups(self, left: EncodedTable, right: EncodedTable | None, key: Any) -> Closest:
         tables = [left] if right is None else [left, right]
         groups = group_numbers([key(block) for block in blocks] for blocks in side_by_side(*tables))
-        found = Grouped(groups).search(
-            PairwiseMatrix(self._job.config, left, right), _NEAREST, self._engine
-        )
+        search = Search(1, groups=(groups[0], groups[-1]), min_compared=0)
+        found = search_all(PairwiseMatrix(self._job.config, left, right), search, self._engine)
         return Closest.of(found, left.rows)
 
     @cached_property

@@ -13,7 +13,6 @@ from dissim_cli.analysis.checks.passes import Closest, Passes
 from dissim_cli.analysis.checks.requirements import require_evaluable, unshared_labels
 from dissim_cli.arrays import Ints, Mask
 from dissim_cli.blocks.table import EncodedTable
-from dissim_cli.engine.nearest import inclusive
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset
@@ -21,6 +20,7 @@ from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.schema import checks as options
 from dissim_cli.schema.model import Schema
 from dissim_cli.schema.reading import read_table
+from dissim_cli.search.request import inclusive
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, listing, number, plural, quote, suggestion
 from dissim_cli.wording import argument
@@ -86,8 +86,6 @@ class Checker:
 
     def evaluate(self, check: options.Check) -> Outcome:
         require_evaluable(check, self._job, self._holdout)
-        if any(other.kind == "statistic" for other in self._checks):
-            _ = self._summary  # first, so that the other checks can share its pass
         outcome: Outcome = getattr(self, check.kind)(check)
         return outcome
 
@@ -240,11 +238,7 @@ class Checker:
 
     @cached_property
     def _summary(self) -> dict[str, Any]:
-        def shares_the_pass(check: options.Check) -> bool:
-            same_tables = check.kind == ("duplicates" if self._job.right is None else "leaks")
-            return check.kind == "outliers" or (same_tables and getattr(check, "within", 0) > 0)
-
-        return self._passes.summarise(with_closest=any(map(shares_the_pass, self._checks)))
+        return self._passes.summarise()
 
     def _of_rows(
         self,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -14,9 +14,24 @@ from dissim_cli.blocks.terms import TermRules
 from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, minimum, ones, sqrt, where
 from dissim_cli.compiled.patches import PatchShape, lanewise
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.measuring.coefficients import Coefficient
 from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.loops.bounds import (
+    NO_WEIGHTS,
+    BoundFormula,
+    TermPanels,
+    TermWeights,
+    loosened,
+)
 from dissim_cli.measuring.loops.extra_terms import ExtraColumns
-from dissim_cli.measuring.loops.family import NO_EXTRAS, Explanation, Family, TileKernel, Variant
+from dissim_cli.measuring.loops.family import (
+    NO_EXTRAS,
+    Bounds,
+    Explanation,
+    Family,
+    TileKernel,
+    Variant,
+)
 from dissim_cli.measuring.loops.layout import TermLayout, add_match, add_mismatch
 
 
@@ -155,6 +170,17 @@ class CountKernel(TileKernel):
         return counts
 
 
+@dataclass(frozen=True)
+class CountBound(BoundFormula):
+    """For a metric on matches: the fewest mismatches, with all else a match."""
+
+    variant: CountVariant
+
+    def finish(self, total: Value, compared: Value, whole: Value) -> Value:
+        zero, mismatches = total.like(0), loosened(total)
+        return self.variant.finish(zero, zero, zero, zero, whole - mismatches, mismatches)
+
+
 class CountFamily(Family[CountLayout]):
     def lay_out(self, table: EncodedTable, is_reference: bool) -> CountLayout:
         return CountLayout(table, is_reference)
@@ -162,6 +188,19 @@ class CountFamily(Family[CountLayout]):
     def kernel_of(self, left: CountLayout, right: CountLayout) -> TileKernel:
         from_sizes = left.counts_follow_sizes and right.counts_follow_sizes
         return CountKernel(CountVariant(self.config.formula, from_sizes), left, right)
+
+    def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds | None:
+        measure = cast(Coefficient, self.config.measure)
+        if not (measure.matches_only and measure.triangle) or self.layout_of(right, True).sets:
+            return None
+        kernel = self.kernel(left, right)
+        *tables, own = kernel.operands
+        mine, theirs = (TermPanels(labels=table.labels, flags=table.flags) for table in tables)
+        weights = TermWeights(
+            own.whole + float(own.labels.sum()), labels=own.labels, flags=own.flags
+        )
+        formula = CountBound(CountVariant(self.config.formula, from_sizes=False))
+        return Bounds(formula, mine, theirs, weights, NO_WEIGHTS, 1, kernel)
 
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         """A column's term is how many of its binaries differ, b + c. Its a + d and a go with it."""

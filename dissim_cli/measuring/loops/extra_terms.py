@@ -10,7 +10,7 @@ from dissim_cli.arrays import Floats
 from dissim_cli.blocks.terms import ExtraTerm, TermFormula
 from dissim_cli.compiled.arithmetic import Value, add_to
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, identify
-from dissim_cli.compiled.patches import WIDTH, PatchShape, lanewise, store, to_panels
+from dissim_cli.compiled.patches import TILES, WIDTH, PatchShape, lanewise, store, to_panels
 from dissim_cli.compiled.tiles import Window
 
 _NUMBERS = 4
@@ -34,16 +34,17 @@ class ExtraColumns:
         fresh: bool,
         given: Floats | None = None,
         formula: TermFormula | None = None,
+        shape: PatchShape = TILES,
     ) -> None:
         """Add the weighted terms to a tile. With `fresh`, what it holds does not count."""
         operands = self._panels, reference._panels, self._factors, self._weights
         given = out if given is None else given
-        _kernel(formula or self.formula)(operands, given, fresh, *window, out)
+        _kernel(formula or self.formula, shape)(operands, given, fresh, *window, out)
 
 
 @cache
-def _kernel(formula: TermFormula) -> Kernel:
-    shape = PatchShape()
+def _kernel(formula: TermFormula, shape: PatchShape) -> Kernel:
+    paired = shape.paired
     down, across = shape.down(_NUMBERS), shape.across(_NUMBERS)
     filled, load, patch_height = shape.filled(), shape.load(), shape.height
 
@@ -60,7 +61,10 @@ def _kernel(formula: TermFormula) -> Kernel:
             for j in range(0, width, WIDTH):
                 total = filled(0.0) if fresh else load(out, i, j)
                 for k in range(len(weights)):
-                    x, y = down(left, top + i, k), across(right, start + j, k)
+                    x, y = (
+                        down(left, start + j if paired else top + i, k),
+                        across(right, start + j, k),
+                    )
                     total = add_term(total, load(given, i, j), x, y, factors[k], weights[k])
                 store(out, i, j, total)
 

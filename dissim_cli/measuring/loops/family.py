@@ -4,17 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
-from dissim_cli.compiled.patches import WIDTH, PatchShape, any_nan, store
+from dissim_cli.compiled.patches import TILES, WIDTH, PatchShape, any_nan, store
 from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
+from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights
 
 Layout = TypeVar("Layout")
 Explanation = dict[str, float]
@@ -43,7 +44,7 @@ class TileKernel:
     def fill(self, window: Window, out: Floats) -> bool:
         """Returns whether any value may be NaN."""
         extras = self.extras(window, out)
-        return bool(_tile_loop(self.variant)(self.operands, extras, *window, out))
+        return bool(tile_loop(self.variant)(self.operands, extras, *window, out))
 
     def extras(self, window: Window, out: Floats) -> Floats:
         """The sums of the terms that the main loop does not know. They may go into `out`."""
@@ -51,9 +52,8 @@ class TileKernel:
 
 
 @cache
-def _tile_loop(variant: Variant) -> Kernel:
-    shape = PatchShape()
-    patch, patch_height = inlined(variant.patch_function(shape)), shape.height
+def tile_loop(variant: Variant, shape: PatchShape = TILES) -> Kernel:
+    patch, patch_height, paired = inlined(variant.patch_function(shape)), shape.height, shape.paired
 
     def fill_tile(
         operands: Any, extras: Matrix2D, top: int, start: int, height: int, width: int,
@@ -62,12 +62,27 @@ def _tile_loop(variant: Variant) -> Kernel:
         undefined = False
         for j in range(0, width, WIDTH):
             for i in range(0, height, patch_height):
-                values = patch(operands, top + i, start + j, extras, i, j)
+                values = patch(operands, start + j if paired else top + i, start + j, extras, i, j)
                 undefined |= any_nan(values)
                 store(out, i, j, values)
         return undefined
 
     return Kernel(fill_tile, f"{variant} {shape}")
+
+
+class Bounds(NamedTuple):
+    """Two tables, as the search tree needs them."""
+
+    formula: BoundFormula
+    left: TermPanels
+    right: TermPanels
+    weights: TermWeights
+    units: Floats
+    """A number adds about (difference x unit)^degree. That guides how the tree is split."""
+    degree: float
+    kernel: TileKernel
+    is_exact: bool = True
+    """False if the kernel gives only lower bounds, and `listed_values` the values."""
 
 
 class Family(ABC, Generic[Layout]):
@@ -94,6 +109,16 @@ class Family(ABC, Generic[Layout]):
     @abstractmethod
     def column_shares(self, table: EncodedTable) -> list[float] | None:
         """What each column adds over all pairs, or None where the value is no sum of terms."""
+
+    def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds | None:
+        """None if the measure has no bounds on these tables, so that a search must scan."""
+        return None
+
+    def listed_values(
+        self, left: EncodedTable, right: EncodedTable, rows: Ints, columns: Ints
+    ) -> Floats:
+        """The values of some pairs. A family needs this only if its bounds are not exact."""
+        raise NotImplementedError
 
     def kernel(self, left: EncodedTable, right: EncodedTable | None = None) -> TileKernel:
         """With no `right`, the table is compared with itself. A table is laid out only once."""

@@ -16,19 +16,19 @@ from dissim_cli.blocks.terms import (
     TermRules,
     reciprocals,
 )
-from dissim_cli.compiled.arithmetic import Value, where
+from dissim_cli.compiled.arithmetic import Value, add_to, ones, where
 from dissim_cli.compiled.patches import lanewise, to_panels
 from dissim_cli.measuring.loops.bits import Packer
 
 
 class TermLayout:
-    def __init__(self, table: EncodedTable, rules: TermRules) -> None:
+    def __init__(self, table: EncodedTable, rules: TermRules, bounds_only: bool = False) -> None:
         self.rows = table.rows
         numbers, labels, flags = list[Differences](), list[Mismatches](), Packer(table.rows)
         self.extras: list[tuple[Block, ExtraTerm]] = []
         for block in table.blocks:
             terms = 0
-            for term in block.terms(rules):
+            for term in block.lower_bounds(rules) if bounds_only else block.terms(rules):
                 terms += 1
                 if isinstance(term, Differences):
                     numbers.append(term)
@@ -40,7 +40,7 @@ class TermLayout:
                     self.extras.append((block, term))
                 else:
                     assert_never(term)
-            if not terms:
+            if not (terms or bounds_only):
                 raise TypeError(f"{type(block).__name__} gives no term, so it would count as equal")
         self.numbers, self.number_weights = self._panels([term[:2] for term in numbers])
         self.factors = reciprocals(np.concatenate([np.empty(0), *(t.spreads for t in numbers)]))
@@ -60,3 +60,9 @@ def add_mismatch(total: Value, x: Value, y: Value, weight: Value) -> Value:
 @lanewise
 def add_match(total: Value, x: Value, y: Value, weight: Value) -> Value:
     return where(x.equals(y), total + weight, total)
+
+
+@lanewise
+def add_flags(total: Value, mine: list[Value], theirs: list[Value], weight: Value) -> Value:
+    (present, absent), (their_present, their_absent) = mine, theirs
+    return add_to(total, ones(present & their_absent | absent & their_present) * weight)

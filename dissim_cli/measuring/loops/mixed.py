@@ -3,45 +3,40 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Words
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.blocks.terms import TermRules
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, ones
-from dissim_cli.compiled.patches import PatchShape, lanewise
+from dissim_cli.compiled.patches import LISTED_PAIRS, PatchShape, lanewise, padded
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.bits import Packer
+from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights, loosened
 from dissim_cli.measuring.loops.extra_terms import ExtraColumns
-from dissim_cli.measuring.loops.family import NO_EXTRAS, Explanation, Family, TileKernel, Variant
-from dissim_cli.measuring.loops.layout import TermLayout, add_mismatch
+from dissim_cli.measuring.loops.family import (
+    NO_EXTRAS,
+    Bounds,
+    Explanation,
+    Family,
+    TileKernel,
+    Variant,
+    tile_loop,
+)
+from dissim_cli.measuring.loops.layout import TermLayout, add_flags, add_mismatch
 from dissim_cli.measuring.mixed import Mixed
-
-
-class MixedPanels(NamedTuple):
-    numbers: Floats
-    labels: Floats
-    flags: Words
-    coverage: Words
-
-
-class MixedWeights(NamedTuple):
-    factors: Floats
-    numbers: Floats
-    labels: Floats
-    flags: Floats
-    coverage: Floats
-    whole: float
 
 
 @dataclass(frozen=True)
 class MixedVariant(Variant):
     missing_mismatches: bool
+    bounds_only: bool = False
+    """Whether the terms are the blocks' lower bounds, which round in their own way."""
 
     def add_difference(
         self, total: Value, x: Value, y: Value, factor: Value, weight: Value
@@ -58,6 +53,8 @@ class MixedVariant(Variant):
         return [total, add_to(compared, ones(both) * weight)]
 
     def finish(self, total: Value, compared: Value, whole: Value) -> Value:
+        if self.bounds_only:
+            total = loosened(total - compared * 1e-13)
         rescaled = total * maximum(1, whole / compared)
         return self.formula(total=total, compared=compared, rescaled=rescaled)
 
@@ -78,7 +75,7 @@ class MixedVariant(Variant):
                 total = add_mismatch(total, x, y, weights.labels[k])
             for k in range(len(weights.flags)):
                 mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
-                total = _add_flags(total, mine, theirs, weights.flags[k])
+                total = add_flags(total, mine, theirs, weights.flags[k])
             sums = total, filled(0.0)
             for k in range(len(weights.coverage)):
                 mine = down_two(left.coverage, row, k)
@@ -89,15 +86,27 @@ class MixedVariant(Variant):
         return patch
 
 
-@lanewise
-def _add_flags(total: Value, mine: list[Value], theirs: list[Value], weight: Value) -> Value:
-    (present, absent), (their_present, their_absent) = mine, theirs
-    return add_to(total, ones(present & their_absent | absent & their_present) * weight)
+@dataclass(frozen=True)
+class MixedBound(BoundFormula):
+    variant: MixedVariant
+
+    @property
+    def missing_mismatches(self) -> bool:
+        return self.variant.missing_mismatches
+
+    def add_difference(
+        self, total: Value, x: Value, y: Value, factor: Value, weight: Value
+    ) -> Value:
+        return self.variant.add_difference(total, x, y, factor, weight)
+
+    def finish(self, total: Value, compared: Value, whole: Value) -> Value:
+        is_by_series = self.variant.formula.p not in (None, 1, 2)
+        return self.variant.finish(loosened(total) if is_by_series else total, compared, whole)
 
 
 class MixedLayout:
-    def __init__(self, table: EncodedTable, rules: TermRules) -> None:
-        terms, packer, spare = TermLayout(table, rules), Packer(table.rows), 0.0
+    def __init__(self, table: EncodedTable, rules: TermRules, bounds_only: bool = False) -> None:
+        terms, packer, spare = TermLayout(table, rules, bounds_only), Packer(table.rows), 0.0
         for block in table.blocks:
             columns = 0
             for part in block.coverage(rules):
@@ -105,14 +114,14 @@ class MixedLayout:
                 columns += len(part.observed)
             spare += block.weight * columns - block.whole_weight
         coverage = packer.packed()
-        self.panels = MixedPanels(terms.numbers, terms.labels, terms.flags.panels, coverage.panels)
-        self.weights = MixedWeights(
+        self.panels = TermPanels(terms.numbers, terms.labels, terms.flags.panels, coverage.panels)
+        self.weights = TermWeights(
+            coverage.total_weight - spare,
             terms.factors,
             terms.number_weights,
             terms.label_weights,
             terms.flags.weights,
             coverage.weights,
-            coverage.total_weight - spare,
         )
         # Columns with the same formula share a pass, unless each needs values for its pairs.
         alone, by_formula = [], defaultdict(list)
@@ -140,8 +149,12 @@ class MixedKernel(TileKernel):
 
 
 class MixedFamily(Family[MixedLayout]):
+    @property
+    def measure(self) -> Mixed:
+        return cast(Mixed, self.config.measure)
+
     def rules(self, is_reference: bool) -> TermRules:
-        config, measure = self.config, cast(Mixed, self.config.measure)
+        config, measure = self.config, self.measure
         mismatch = config.option(measure.mismatch_option) if measure.mismatch_option else 1.0
         return TermRules(
             is_reference=is_reference,
@@ -173,6 +186,50 @@ class MixedFamily(Family[MixedLayout]):
     def kernel_of(self, left: MixedLayout, right: MixedLayout) -> TileKernel:
         variant = MixedVariant(self.config.formula, self.config.missing_mismatches)
         return MixedKernel(variant, left, right)
+
+    def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds:
+        config = self.config
+        is_exact = right.derived(("has no extra terms", config), lambda: self._has_no_extras(right))
+        if is_exact:
+            mine, theirs = self.layout_of(left, False), self.layout_of(right, True)
+        else:
+            mine = MixedLayout(left, self.rules(False), bounds_only=True)
+            theirs = right.derived(
+                ("bounds", config), lambda: MixedLayout(right, self.rules(True), True)
+            )
+        variant = MixedVariant(config.formula, config.missing_mismatches, not is_exact)
+        weights, degree = theirs.weights, config.formula.p or self.measure.degree
+        units = weights.factors * weights.numbers ** (1 / degree)
+        kernel = MixedKernel(variant, mine, theirs)
+        return Bounds(
+            MixedBound(variant),
+            mine.panels,
+            theirs.panels,
+            weights,
+            units,
+            degree,
+            kernel,
+            is_exact,
+        )
+
+    def listed_values(
+        self, left: EncodedTable, right: EncodedTable, rows: Ints, columns: Ints
+    ) -> Floats:
+        mine, theirs = self.lay_out(left.take(rows), False), self.lay_out(right.take(columns), True)
+        kernel, window = self.kernel_of(mine, theirs), Window(0, 0, 1, len(rows))
+        out, given = np.zeros((2, 1, padded(len(rows))))
+        for (block, own), (_, other) in zip(mine.extras, theirs.extras, strict=True):
+            if block:
+                name = block.name
+                given[0, : len(rows)] = left.column(name).listed_pair_values(
+                    right.column(name), rows, columns
+                )
+            own.add(other, window, out, False, given, shape=LISTED_PAIRS)
+        tile_loop(kernel.variant, LISTED_PAIRS)(kernel.operands, out, *window, out)
+        return np.asarray(out[0, : len(rows)])
+
+    def _has_no_extras(self, table: EncodedTable) -> bool:
+        return not TermLayout(table.take(np.arange(1)), self.rules(True)).extras
 
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         entries = []

@@ -1,6 +1,6 @@
 """Laying out rows of numbers for their kernels, and choosing among those."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -9,11 +9,13 @@ import numpy as np
 from dissim_cli.arrays import Floats
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.compiled.arithmetic import Value, minimum, where
 from dissim_cli.compiled.patches import WIDTH, padded, to_panels
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops import covariance
-from dissim_cli.measuring.loops.family import Explanation, Family, TileKernel
+from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights, loosened
+from dissim_cli.measuring.loops.family import Bounds, Explanation, Family, TileKernel
 from dissim_cli.measuring.loops.vector_kernels import (
     VectorPanels,
     VectorVariant,
@@ -97,6 +99,27 @@ class PairByPairKernel(TileKernel):
         return bool(np.isnan(out[: window.height, : window.width]).any())
 
 
+@dataclass(frozen=True)
+class VectorBound(BoundFormula):
+    """For a sum of powers of differences. Missing cells only scale a value up, so add nothing."""
+
+    variant: VectorVariant
+
+    def add_difference(
+        self, total: Value, x: Value, y: Value, factor: Value, weight: Value
+    ) -> Value:
+        sums: list[Value] = replace(self.variant, masks_missing=True).step(
+            [total] * 5, x, y, factor, weight
+        )
+        return sums[0]
+
+    def finish(self, total: Value, compared: Value, whole: Value) -> Value:
+        if self.variant.formula.measure.is_norm:  # past these, the kernel takes other steps
+            total = where(total < 1e-270, 0, minimum(total, 1e270))
+        total = loosened(total) if self.variant.scales_first else total
+        return self.variant.finish(total, total, total, total, whole, whole)
+
+
 class VectorFamily(Family[VectorLayout]):
     @property
     def measure(self) -> VectorMeasure:
@@ -129,6 +152,20 @@ class VectorFamily(Family[VectorLayout]):
             return PairByPairKernel(self, left, right)
         variant = replace(right.variant, masks_missing=True, counts_weight=True)
         return TileKernel(variant, (left.panels, right.panels, right.weights))
+
+    def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds | None:
+        if (
+            not (degree := self.degree)
+            or type(kernel := self.kernel(left, right)) is not TileKernel
+        ):
+            return None
+        mine, theirs, own = kernel.operands
+        weights = TermWeights(own.whole, own.multipliers, own.weights)
+        formula = VectorBound(
+            VectorVariant(self.config.formula, self.layout_of(right, True).variant.weighted)
+        )
+        panels = TermPanels(mine.values), TermPanels(theirs.values)
+        return Bounds(formula, *panels, weights, own.units, degree, kernel)
 
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         """What each column adds to `total` before its weight, once the pair's rows are prepared."""
