@@ -2,28 +2,55 @@
 
 from typing import Any
 
-from dissim_cli.api.arguments import checked
+from dissim_cli.api.arguments import Names, checked
 from dissim_cli.drafting import draft
-from dissim_cli.schema.document import parse_document, to_plain
+from dissim_cli.drafting.document import Draft
 from dissim_cli.tables.opening import TableSource
+from dissim_cli.wording import in_python
 
 
 @checked
 def init(
     table: TableSource,
     *,
+    measure: str | None = None,
+    transpose: bool = False,
+    long: Names | None = None,
     delimiter: str | None = None,
     encoding: str | None = None,
     header: bool | None = None,
     skip_rows: int | None = None,
     sheet: str | None = None,
 ) -> str:
-    """The YAML that `dissim init` writes, with a comment on each doubtful guess."""
+    """The YAML that `dissim init` writes, with a comment on each doubtful guess.
+
+    `long` names the columns of the IDs, of the attributes and of any values.
+    """
     csv = {"delimiter": delimiter, "encoding": encoding, "header": header}
-    csv |= {"skip_rows": skip_rows, "sheet": sheet}  # type: ignore[dict-item]
-    return draft.draft_schema(table, {k: v for k, v in csv.items() if v is not None}).text
+    drafted = _draft(table, measure, transpose, long, **csv, skip_rows=skip_rows, sheet=sheet)
+    return drafted.text(in_python)
 
 
-def draft_schema(table: TableSource, **options: Any) -> dict[str, Any]:
+@checked
+def draft_schema(
+    table: TableSource,
+    *,
+    measure: str | None = None,
+    transpose: bool = False,
+    long: Names | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    sheet: str | None = None,
+) -> dict[str, Any]:
     """What `init` gives for the same options, as a mapping to edit and to pass as a `schema`."""
-    return dict(to_plain(parse_document(init(table, **options), "the draft").root))
+    csv = {"delimiter": delimiter, "encoding": encoding, "header": header}
+    return _draft(table, measure, transpose, long, **csv, skip_rows=skip_rows, sheet=sheet).schema()
+
+
+def _draft(
+    table: TableSource, measure: str | None, transpose: bool, long: Names | None, **csv: Any
+) -> Draft:
+    names = long.split(",") if isinstance(long, str) else list(long or ())
+    return draft.draft_schema(table, draft.DraftOptions(csv, measure, transpose, names))

@@ -10,6 +10,7 @@ from dissim_cli.cli.terminal import line, wrote
 from dissim_cli.errors import refusal
 from dissim_cli.output.staging import STANDARD_OUTPUT, Staging, is_stream
 from dissim_cli.text import plural
+from dissim_cli.wording import in_shell
 
 _READING = "If the file is misread"
 
@@ -22,6 +23,24 @@ def init(
     data: shared.Data,
     output: Annotated[Path, shared.output("Where the schema goes; - prints it.")] = STANDARD_OUTPUT,
     force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+    measure: Annotated[
+        str | None,
+        shared.comparing(
+            metavar="NAME",
+            autocompletion=shared.measure_names,
+            help="Draft for this measure, and not for Gower.",
+        ),
+    ] = None,
+    transpose: Annotated[
+        bool, shared.comparing("--transpose", help="The samples are the file's columns.")
+    ] = False,
+    long: Annotated[
+        str | None,
+        shared.comparing(
+            metavar="ID,COLUMN,VALUE",
+            help="The file has a line for each cell. With no VALUE, a line is a presence.",
+        ),
+    ] = None,
     delimiter: Annotated[str | None, _reading("The separator of cells.", metavar="CHAR")] = None,
     encoding: Annotated[str | None, _reading("The text's encoding.", metavar="NAME")] = None,
     header: Annotated[
@@ -34,7 +53,7 @@ def init(
 ) -> None:
     """Draft a schema for a table, with a comment on each doubtful guess."""
     with session(quiet, debug), Staging([data]) as staging:
-        from dissim_cli.drafting.draft import draft_schema
+        from dissim_cli.drafting.draft import DraftOptions, draft_schema
 
         if not is_stream(output) and output.exists() and not force:
             raise refusal("it exists already.", "add --force to replace it", where=str(output))
@@ -46,11 +65,10 @@ def init(
             "skip_rows": skip_rows,
             "sheet": sheet,
         }
-        draft = draft_schema(data, {key: value for key, value in csv.items() if value is not None})
-        file.write(draft.text.encode())
+        names = [] if long is None else shared.column_names([long]) or [long]
+        draft = draft_schema(data, DraftOptions(csv, measure, transpose, names))
+        file.write(draft.text(in_shell).encode())
     if not quiet and not is_stream(output):
-        extent = (
-            f"{plural(draft.columns, 'column')}, {plural(len(draft.doubts), 'comment')} to read"
-        )
+        extent = f"{plural(draft.columns, 'column')}, {plural(draft.comments, 'comment')} to read"
         wrote(output, detail=extent)
         line(("next: ", "dim"), shlex.join(["dissim", "describe", str(data), "-s", str(output)]))

@@ -1,202 +1,173 @@
-"""A whole schema, as commented YAML."""
+"""Drafting a whole schema: the table's layout and shape, its ID, its columns and its measure."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from dissim_cli.drafting import formats
+from dissim_cli.drafting.column import DecimalInDoubtError
+from dissim_cli.drafting.columns import WIDE, guess_columns
+from dissim_cli.drafting.document import Draft
+from dissim_cli.drafting.entries import Entry, one_each, with_patterns
+from dissim_cli.drafting.guess import Groups, Guess, Trial, ignored
+from dissim_cli.drafting.identifier import choose_id, settled_id
+from dissim_cli.drafting.layout import open_for_draft
+from dissim_cli.drafting.measures import what_it_reads
+from dissim_cli.drafting.places import with_place
+from dissim_cli.drafting.pools import COUNTS
+from dissim_cli.drafting.roles import role_of
+from dissim_cli.drafting.shape_remarks import remark_on_shape
+from dissim_cli.drafting.shapes import Shape, draft_long, draft_transpose
+from dissim_cli.drafting.suiting import measure_setting, suit
+from dissim_cli.errors import refusal
+from dissim_cli.measuring.catalogue import find_measure
+from dissim_cli.measuring.mixed import GOWER
+from dissim_cli.schema.model import IGNORE, VERSION
+from dissim_cli.tables.opening import TableSource
+from dissim_cli.wording import argument
 
-from dissim_cli.attributes.tallies import blanks_may_be_zeros
-from dissim_cli.drafting.guesses import Guess, TableColumn, guess_column, ignored, names_an_id
-from dissim_cli.schema.document import Document
-from dissim_cli.schema.validation import validate
-from dissim_cli.tables.header import looks_numeric
-from dissim_cli.tables.opening import TableSource, open_table
-from dissim_cli.tables.read_options import CsvOptions, ReadOptions
-from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, printable, quote, to_yaml, yaml_entry
-
-_COORDINATES = {"lat": (r"lat(itude)?", 90), "lon": (r"lon(g|gitude)?|lng", 360)}
-_COMMENT_COLUMN = 44
+_LEAST_LIKE_COLUMNS = 4
 
 
 @dataclass(frozen=True)
-class Draft:
-    text: str
-    columns: int
-    doubts: list[str]
-    """Its comments, each with what it is about."""
+class DraftOptions:
+    """What the user has settled."""
+
+    csv: Mapping[str, Any] = field(default_factory=dict)
+    """None leaves an option to the reader."""
+    measure: str | None = None
+    transpose: bool = False
+    long: Sequence[str] = ()
+    """The columns of the IDs, of the attributes' names and of any values."""
+    keeps_index: bool = False
+    """Whether a frame's index stays its IDs, even beside a column that could name the rows."""
 
 
-def draft_schema(source: TableSource, given: dict[str, Any]) -> Draft:
-    """`given` holds any `csv` options that the user has settled."""
-    csv, csv_doubts = dict(given), []
-    options = validate(CsvOptions, csv, Document("the options", csv), (), "the command")
-    table = open_table(source, ReadOptions(csv=options))
-    if table.source.doubtful_footer:
-        csv["footer_rows"] = table.source.doubtful_footer
-        csv_doubts.append("the table seems to end in a total or a footnote; if that is data: 0")
-        table = open_table(source, ReadOptions(csv=CsvOptions(**csv)))
-    if "header" not in csv and table.source.header_line and _header_is_data(table):
-        csv["header"] = False
-        csv_doubts.append("the first row looks like data, so rename the columns below at will")
-        table = open_table(source, ReadOptions(csv=CsvOptions(**csv)))
-    if table.source.sheet is not None:
-        csv["sheet"] = table.source.sheet
-    named = [at for at, header in enumerate(table.headers) if header]
-    columns = {at: TableColumn(table, at) for at in named}
-    if mark := _doubtful_decimal(table, list(columns.values())):
-        csv["decimal"] = mark
-        csv_doubts.append(f"1{mark}234 read as a decimal; if it is a thousand, name the other mark")
-
-    repeats = Counter(table.headers)
-    guesses = {
-        column.header: ignored("this header is repeated; rename one to use it")
-        if repeats[column.header] > 1
-        else guess_column(column, csv.get("decimal"))
-        for column in columns.values()
-    }
-    identifier = _choose_id(table, guesses)
-    if identifier is not None and csv.get("header", True):
-        del guesses[identifier]
-    elif identifier is not None:
-        guesses[identifier] = Guess("ignore")  # it must keep its place among the fields
-    if table.row_names is not None and not table.headers[table.row_names] and not _has_ids(table):
-        guesses[""] = ignored("the unnamed column repeats, so it holds no IDs")
-    if csv.get("header", True):
-        guesses = _with_place(guesses, list(columns.values()), csv.get("decimal"))
-    guesses |= _as_counts(
-        [c for c in columns.values() if c.header != identifier], csv.get("decimal")
-    )
-    if table.source.blank_lines and any(
-        guess.options.get("absent") == "" for guess in guesses.values()
-    ):
-        csv["blank_rows"] = "skip"
-        csv_doubts.append("if a blank row is one with nothing ticked: keep")
-
-    is_doubtful = identifier and not names_an_id(identifier) and table.row_names is None
-    id_doubts = ["its values all differ; to compare it, move it under columns"] * bool(is_doubtful)
-    lines = [
-        f"# Drafted by `dissim init` from {printable(Path(table.source.name).name)}.",
-        "# A comment marks each doubtful guess. `dissim describe` checks your edits.",
-        *(
-            f"# The reader {remark}."
-            for remark in table.source.remarks
-            if remark.startswith("skipped")
-        ),
-        "version: 1",
-        *([_line("csv", csv, csv_doubts, "")] if csv else []),
-        *([] if identifier is None else [_line("id", identifier, id_doubts, "")]),
-        "columns:",
-        *(_line(name, guess.entry(), guess.doubts, "  ") for name, guess in guesses.items()),
-    ]
-    doubts = [f"csv: {'; '.join(csv_doubts)}"] * bool(csv_doubts) + [
-        f"column {quote(name)} is taken as {guess.type}: {printable('; '.join(guess.doubts))}"
-        for name, guess in guesses.items()
-        if guess.doubts
-    ]
-    return Draft("\n".join(lines) + "\n", len(guesses), doubts)
+def draft_schema(source: TableSource, options: DraftOptions) -> Draft:
+    if options.transpose and options.long:
+        raise refusal(f"{argument('transpose')} excludes {argument('long')}.")
+    return _Drafter(source, options).draft()
 
 
-def _line(key: str, value: Any, doubts: list[str], indent: str) -> str:
-    entry = yaml_entry(key, value, indent)
-    return f"{entry:<{_COMMENT_COLUMN - 2}}  # {printable('; '.join(doubts))}" if doubts else entry
+class _Drafter:
+    def __init__(self, source: TableSource, options: DraftOptions) -> None:
+        self._options = options
+        self._measure = find_measure(options.measure) if options.measure else None
+        """None where the draft names none."""
+        self._layout = open_for_draft(source, options.csv, options.transpose or bool(options.long))
+        known = None if options.long else formats.recognise(self._layout.table)
+        if known and options.transpose and not known.transpose:
+            known = None
+        if options.long:
+            self._shape = draft_long(self._layout, options.long)
+        elif options.transpose or (known and known.transpose):
+            self._shape = draft_transpose(self._layout, known)
+        else:
+            self._shape = Shape(self._layout.table)
+        self._known, self._table = known, self._shape.table
 
+    @property
+    def _trial(self) -> Trial:
+        return Trial(self._table, self._layout.csv.get("decimal"))
 
-def _header_is_data(table: Table) -> bool:
-    if table.row_names is not None:
-        return False
-    recurs, numbers = [], []
-    for column in table.columns(range(min(len(table.headers), 200))):
-        cells = [text for text in column.head(5000).distinct()[0] if text]
-        if cells and sum(map(looks_numeric, cells)) > len(cells) / 2:
-            if column.header and column.header not in cells and not looks_numeric(column.header):
-                return False
-            numbers.append(column.header)
-        elif len(cells) <= min(table.rows, 5000) / 2:
-            recurs.append(column.header in cells)
-    if recurs:
-        return sum(recurs) > len(recurs) / 2
-    if not numbers:
-        return False
-    # Years, wavelengths and pandas' own 0, 1, 2 are headers that rise in even steps.
-    places = [float(text) for text in numbers if re.fullmatch(r"\d+(\.\d+)?", text)]
-    steps = {round(after - before, 6) for before, after in pairwise(places)}
-    are_years = all(place in range(1800, 2200) for place in places)
-    rises = len(steps) == 1 and min(steps) > 0 and (len(places) > 2 or places == [0, 1])
-    return len(places) < len(numbers) or not (are_years or rises)
+    def draft(self) -> Draft:
+        id_at = settled_id(self._table, self._known, is_reshaped=bool(self._shape.settings))
+        positions, left_out = self._positions(id_at)
+        groups = self._guess(positions) if positions else []
+        self._measure = self._measure or formats.measure_of(self._known, groups)
+        id_doubts = []
+        if id_at is None and (id_at := choose_id(self._table, groups, self._measure)) is not None:
+            groups = [group for group in groups if group[0] != [id_at]]
+            if self._options.keeps_index and self._table.index is not None:
+                left_out.append(([id_at], ignored("its values all differ, as an identifier's do")))
+                id_at = None
+            elif role_of(self._table.headers[id_at]) != "id":
+                id_doubts.append("its values all differ; to compare it, move it under columns")
+        if id_at is not None and not self._layout.has_header:  # it keeps its place as a field
+            left_out.append(([id_at], Guess(IGNORE)))
+        remarks = self._remarks(groups, id_at)
+        entries = self._entries(suit(self._trial, self._measure or GOWER, groups) + left_out)
+        self._settle_csv(entries)
+        settings, doubts = self._settings(id_at, entries)
+        name = Path(self._table.source.name).name
+        return Draft(name, remarks, settings, doubts | {"id": id_doubts}, entries)
 
+    def _positions(self, id_at: int | None) -> tuple[list[int], Groups]:
+        """The columns to judge, and those that are left out whatever they hold."""
+        headers, known = self._table.headers, self._known
+        repeated = [name for name, count in Counter(headers).items() if count > 1 and name]
+        reasons = dict.fromkeys(repeated, "this header is repeated; rename one to use it")
+        if known and not known.transpose:
+            annotations = known.annotations_among(headers) if known.annotations else []
+            reasons |= dict.fromkeys(annotations, "no measurement, in this format")
+        if id_at is None and (at := self._table.row_names) is not None and not headers[at]:
+            reasons[""] = "the unnamed column repeats, so it holds no IDs"
+        positions = [
+            at for at, name in enumerate(headers) if name and name not in reasons and at != id_at
+        ]
+        places = {name: at for at, name in enumerate(headers) if name in reasons}
+        return positions, [([at], ignored(reasons[name])) for name, at in places.items()]
 
-def _doubtful_decimal(table: Table, columns: list[TableColumn]) -> str | None:
-    """The likelier decimal mark, if some column cannot be read without being told."""
-    if not table.source.is_text:
-        return None
-    likelier = (
-        ","
-        if table.decimal_marks == {","}
-        or (table.source.delimiter == ";" and not table.decimal_marks)
-        else "."
-    )
-    for column in columns:
-        if looks_numeric(column.text_at(0) or "0") and Guess("numeric").parse(column, None) is None:
-            if all(Guess("numeric").parse(column, mark) is not None for mark in ".,"):
-                return likelier
-    return None
+    def _guess(self, positions: list[int]) -> Groups:
+        if shared := self._shape.shared or formats.shared_labels(self._known):
+            return [(positions, shared)]
+        are_counts = self._known is not None and self._known.attribute is not None
+        reads = "amounts" if are_counts else what_it_reads(self._measure or GOWER)
+        try:
+            return guess_columns(self._trial, positions, reads)
+        except DecimalInDoubtError:
+            self._layout.settle_decimal()
+            return guess_columns(self._trial, positions, reads)
 
+    def _remarks(self, groups: Groups, id_at: int | None) -> list[str]:
+        skipped = [r for r in self._table.source.remarks if r.startswith("skipped")]
+        remarks = [f"The reader {remark}." for remark in skipped]
+        if self._known:
+            return [f"It is read as {self._known.name}.", *remarks]
+        if not self._shape.settings:
+            remarks += remark_on_shape(self._table, groups, id_at)
+        if self._measure is None and any(COUNTS in guess.doubts for _, guess in groups):
+            remarks.append("For counts of species, the usual choice is measure: bray_curtis")
+        return remarks
 
-def _as_counts(columns: list[TableColumn], decimal: str | None) -> dict[str, Guess]:
-    """New guesses if the whole table is counts with its zeros left blank. Ticks are not counts."""
-    values = []
-    for column in columns:
-        if (cells := Guess("numeric").parse(column, decimal)) is None or (cells <= 0).any():
-            return {}
-        values.append(cells)
-    if (
-        not columns
-        or not columns[0].source.is_text
-        or not any((cells > 1).any() for cells in values)
-    ):
-        return {}
-    if not blanks_may_be_zeros(np.array(values), np.array([column.blanks() for column in columns])):
-        return {}
-    guesses = {column.header: Guess("numeric", {"absent": ""}) for column in columns}
-    guesses[columns[0].header].doubts = ["counts with blanks for 0, it seems; else remove `absent`"]
-    return guesses
+    def _entries(self, groups: Groups) -> list[Entry]:
+        headers = self._table.headers
+        if not self._layout.has_header:
+            return one_each(headers, groups)
+        if self._shape.shared:  # a second long table may have other columns
+            entries = with_patterns(headers, groups, 1)
+        elif self._measure or self._shape.settings:
+            entries = with_patterns(headers, groups, 2)
+        elif len(headers) > WIDE or any(len(at) >= _LEAST_LIKE_COLUMNS for at, _ in groups):
+            entries = with_patterns(headers, groups, _LEAST_LIKE_COLUMNS)
+        else:
+            entries = one_each(headers, groups)
+        return with_place(entries, self._trial) if self._measure in (None, GOWER) else entries
 
+    def _settle_csv(self, entries: list[Entry]) -> None:
+        layout, source = self._layout, self._layout.table.source
+        if source.blank_lines and any(e.guess.options.get("absent") == "" for e in entries):
+            layout.settle("blank_rows", "skip", "if a blank row is one with nothing ticked: keep")
+        # Patterns do not show the reader which row is the header, as names do.
+        lacks_names = self._shape.settings or any(entry.is_pattern for entry in entries)
+        has_title = any("above the header" in remark for remark in source.remarks)
+        if has_title and lacks_names and source.header_line and not self._known:
+            layout.csv.setdefault("skip_rows", source.header_line - 1)
 
-def _has_ids(table: Table) -> bool:
-    (column,) = table.columns([table.row_names or 0])
-    return len(set(column.distinct()[0]) - {""}) == table.rows
-
-
-def _choose_id(table: Table, guesses: dict[str, Guess]) -> str | None:
-    if table.row_names is not None and _has_ids(table):
-        return table.headers[table.row_names] or None
-    first = next(iter(guesses), None)
-    candidates = [name for name, guess in guesses.items() if guess.could_be_id]
-    chosen = next((name for name in candidates if names_an_id(name)), None)
-    return chosen or (first if first in candidates and len(guesses) > 1 else None)
-
-
-def _with_place(
-    guesses: dict[str, Guess], columns: list[TableColumn], decimal: str | None
-) -> dict[str, Guess]:
-    """Latitude and longitude become one attribute."""
-    found = {}
-    for key, (pattern, limit) in _COORDINATES.items():
-        for column in columns:
-            if re.fullmatch(pattern, fold(column.header)) and column.header in guesses:
-                values = Guess("numeric").parse(column, decimal)
-                is_plain = guesses[column.header].entry() == "numeric"
-                if is_plain and not np.any((values > limit) | (values < -min(limit, 180))):
-                    found[key] = column.header
-    if len(found) < 2 or "place" in map(fold, guesses):
-        return guesses
-    place = Guess("geo", found, [f"or declare {to_yaml(list(found.values()))} as numeric"])
-    return dict(
-        ("place", place) if name in found.values() else (name, guess)
-        for name, guess in guesses.items()
-    )
+    def _settings(
+        self, id_at: int | None, entries: list[Entry]
+    ) -> tuple[dict[str, Any], dict[str, Sequence[str]]]:
+        """The keys above `columns`, and the doubts about each."""
+        shape = self._shape
+        settings = {"version": VERSION, "csv": self._layout.csv, **shape.settings}
+        doubts = {"csv": self._layout.doubts, **dict.fromkeys([*shape.settings][-1:], shape.doubts)}
+        if id_at is not None and not shape.settings:
+            settings["id"] = self._table.headers[id_at]
+        if self._measure:
+            guesses = [entry.guess for entry in entries]
+            settings["measure"], doubts["measure"] = measure_setting(self._measure, guesses)
+        if self._known:
+            settings["missing"] = list(self._known.settings.get("missing", ()))
+        return {key: value for key, value in settings.items() if value}, doubts

@@ -1,22 +1,24 @@
 """The schema of a table that comes with none."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from dissim_cli.arrays import Array
-from dissim_cli.drafting.draft import draft_schema
-from dissim_cli.drafting.guesses import names_an_id
+from dissim_cli.drafting.draft import DraftOptions, draft_schema
+from dissim_cli.drafting.measures import what_it_reads
+from dissim_cli.drafting.roles import role_of
 from dissim_cli.errors import Notes
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.measuring.record import Measure
-from dissim_cli.schema.document import parse_document, to_plain
-from dissim_cli.schema.model import IGNORE, Schema, load_schema
+from dissim_cli.schema.model import Schema, load_schema
 from dissim_cli.tables.opening import TableSource, is_path, open_table
 from dissim_cli.tables.read_options import ReadOptions
+from dissim_cli.tables.sparse import SparseCells
 from dissim_cli.tables.table import Table
 
 _MOST_NAMES_READ = 100
+_NO_QUANTITIES = frozenset(("id", "contact", "code", "serial", "unit"))
 
 
 def infer_schema(
@@ -24,38 +26,51 @@ def infer_schema(
 ) -> tuple[TableSource, Schema]:
     """The table, opened if that is safe, and its schema. Doubtful guesses become notes."""
     table = None if is_path(source) else open_table(source, ReadOptions())
-    if table and (kind := _one_type(table, find_measure(measure_name or "gower"), presence)):
-        return table, _all_columns_as(kind)
-    draft = draft_schema(table or source, {})
-    for doubt in draft.doubts:
-        notes.add(doubt)
-    schema = to_plain(parse_document(draft.text, "the draft").root)
-    if table and table.index is not None and "id" in schema:  # the index holds the IDs
-        schema["columns"][schema.pop("id")] = IGNORE
-    return table or source, load_schema(schema)
+    measure = find_measure(measure_name or "gower")
+    if table and _is_all_numbers(table, measure):
+        return table, _for_numbers(table, measure, presence, notes)
+    draft = draft_schema(table or source, DraftOptions(measure=measure_name, keeps_index=True))
+    for note in draft.notes():
+        notes.add(note)
+    schema = load_schema(draft.schema())
+    # A draft for a measure of counts has made presences of its numbers already.
+    return table or source, replace(schema, presence=presence and measure.family == "counts")
 
 
-def _one_type(table: Table, measure: Measure, presence: bool) -> str | None:
-    """For an array, and for a frame of numbers under a measure that takes just one type."""
+def _is_all_numbers(table: Table, measure: Measure) -> bool:
+    """Whether it is an array, or a frame of numbers under a measure that takes just one type."""
     if not isinstance(table.index, range):
-        if measure.family == "mixed" or any(map(names_an_id, table.headers[:_MOST_NAMES_READ])):
-            return None
-    positions = range(len(table.headers) - (table.row_names is not None))
-    if not table.cells.holds_numbers(positions):
-        return None
+        roles = map(role_of, table.headers[:_MOST_NAMES_READ])
+        if measure.family == "mixed" or not _NO_QUANTITIES.isdisjoint(roles):
+            return False
+    return table.cells.holds_numbers(_positions(table))
+
+
+def _for_numbers(table: Table, measure: Measure, presence: bool, notes: Notes) -> Schema:
     if measure.family != "counts" or presence:
-        return "numeric"
-    takes_labels = "category" in (measure.takes or ())
-    are_codes = takes_labels and not _are_binary(table.cells.numbers(positions))
-    return "nominal" if are_codes else "asymmetric_binary"
+        return _all_columns_as("numeric")
+    if _are_binary(table):
+        return _all_columns_as("asymmetric_binary")
+    if what_it_reads(measure) == "labels":
+        return _all_columns_as("nominal")
+    notes.add(f"{measure.name} reads any number above 0 as a presence")
+    return _all_columns_as("asymmetric_binary", above=0)
 
 
-def _are_binary(values: Array | None) -> bool:
+def _are_binary(table: Table) -> bool:
+    cells = table.cells
+    values = cells.values if isinstance(cells, SparseCells) else cells.numbers(_positions(table))
     if values is None or values.dtype == bool:
         return True
+    if values.dtype.kind != "f":
+        return bool(values.min(initial=0) == 0 and values.max(initial=0) <= 1)
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
+def _positions(table: Table) -> range:
+    return range(len(table.headers) - (table.row_names is not None))
+
+
 @cache
-def _all_columns_as(kind: str) -> Schema:
-    return load_schema({"missing": [], "columns": {"*": kind}})
+def _all_columns_as(kind: str, **options: float) -> Schema:
+    return load_schema({"missing": [], "columns": {"*": {"type": kind, **options}}})

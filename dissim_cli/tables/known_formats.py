@@ -25,6 +25,10 @@ class KnownFormat:
     """Top-level keys of the schema that suits the format."""
     attribute: Mapping[str, Any] | None = None
     """The schema's entry for every other column, where they are all alike."""
+    cells: str | None = None
+    """A regular expression for those columns' cells, where the first headers prove too little."""
+    other_headers: str | None = None
+    """One for their headers, which tells the format from any other table of whole numbers."""
 
     def annotations_among(self, headers: Sequence[str]) -> list[str]:
         fits = re.compile("|".join(self.annotations), re.IGNORECASE).fullmatch
@@ -46,6 +50,13 @@ KNOWN_FORMATS = (
         id_position=1,
         annotations=("label", "num[a-z]+s"),
         settings={"measure": "bray_curtis"},
+        attribute={"type": "numeric"},
+    ),
+    KnownFormat(
+        "a featureCounts table",
+        first_headers=("Geneid", "Chr", "Start", "End", "Strand", "Length"),
+        transpose=True,
+        annotations=("Chr", "Start", "End", "Strand", "Length"),
         attribute={"type": "numeric"},
     ),
     KnownFormat(
@@ -74,9 +85,14 @@ KNOWN_FORMATS = (
         id_position=0,
         settings={
             "measure": "hamming",
-            "missing": ["LNF", "PLOT3", "PLOT5", "LOTSC", "NIPH", "NIPHEM", "ALM", "ASM", "PAMA"],
+            # Alleles count from 1. A masked table has 0 in place of these words.
+            "missing": [
+                "LNF", "PLOT3", "PLOT5", "LOTSC", "NIPH", "NIPHEM", "ALM", "ASM", "PAMA", "0",
+            ],
         },
         attribute={"type": "nominal", "strip": "INF-"},  # INF-7 is allele 7, newly inferred
+        cells=r"(INF-)?\*?\d+",
+        other_headers=r".*\.fasta",
     ),
 )  # fmt: skip
 

@@ -104,7 +104,7 @@ def test_a_csv_block_only_where_it_is_needed(dissim, data, block):
         (
             "rate,a\n" + "".join(f"{n}.5%,{n}.5\n" for n in range(30)),
             None,
-            {"rate": "ignore", "a": "numeric"},
+            {"rate": {"type": "numeric", "strip": ["%"]}, "a": "numeric"},
         ),
     ],
 )

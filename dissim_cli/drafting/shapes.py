@@ -1,0 +1,125 @@
+"""The `transpose` and `long` blocks of a draft."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.drafting.guess import Guess, NumberFacts, Trial
+from dissim_cli.drafting.layout import Layout
+from dissim_cli.drafting.pools import with_shared_sentinels
+from dissim_cli.drafting.survey import Survey
+from dissim_cli.errors import InputError, refusal
+from dissim_cli.schema.headers import Headers
+from dissim_cli.tables.footer import names_a_summary
+from dissim_cli.tables.known_formats import KnownFormat
+from dissim_cli.tables.long import from_long
+from dissim_cli.tables.shapes import LongOptions
+from dissim_cli.tables.table import Table
+from dissim_cli.tables.transposed import transposed
+from dissim_cli.text import fold, listing, quote
+from dissim_cli.wording import argument
+
+
+@dataclass(frozen=True)
+class Shape:
+    table: Table
+    """With a row for each sample."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    doubts: Sequence[str] = ()
+    """About the last of the settings."""
+    shared: Guess | None = None
+    """For every column, where the shape settles that."""
+
+
+def draft_transpose(layout: Layout, known: KnownFormat | None) -> Shape:
+    table, doubts = layout.table, []
+    headers, positions = table.headers, list(range(len(table.headers)))
+    annotations = set(known.annotations_among(headers[1:]) if known else ())
+    numbers = Survey(Trial(table, layout.csv.get("decimal", ".")), positions).holds_numbers
+    if numbers.sum() >= (~numbers[1:]).sum():
+        words = [headers[at] for at in positions[1:] if not numbers[at] and at != table.row_names]
+        if new := [name for name in words if name not in annotations]:
+            doubts.append(f"no sample in {listing(new)}, it seems, since the cells are words")
+        annotations.update(words)
+
+    def without(names: set[str]) -> Shape:
+        ignored = [at for at in positions if headers[at] in names]
+        block = {"ignore": list(dict.fromkeys(headers[at] for at in ignored))} if ignored else True
+        return Shape(transposed(table, ignored), {"transpose": block}, doubts)
+
+    try:
+        return without(annotations)
+    except InputError:
+        last = next((name for name in reversed(headers) if name not in annotations), "")
+        if not names_a_summary(last):
+            raise
+        doubts.append(f"{quote(last)} sums up the samples")
+        return without(annotations | {last})
+
+
+def draft_long(layout: Layout, names: Sequence[str]) -> Shape:
+    table, doubts = layout.table, []
+    if len(names) not in (2, 3) or len(set(map(fold, names))) < len(names):
+        raise refusal(
+            f"{argument('long')} names two or three different columns, and not {listing(names)}.",
+            argument("long", "ID,COLUMN,VALUE"),
+            f"{argument('long', 'ID,COLUMN')}   (for presences)",
+        )
+    id_at, column_at, *rest = (Headers(table).require(name, argument("long")) for name in names)
+    value_at = rest[0] if rest else None
+    block: dict[str, Any] = {"column": table.headers[column_at]}
+    are_numbers = True
+    if value_at is not None:
+        block["value"] = table.headers[value_at]
+        survey = Survey(Trial(table, layout.csv.get("decimal")), [value_at])
+        are_numbers = survey.holds_numbers[value_at] or survey.is_decimal_in_doubt
+        if are_numbers and not survey.lows[value_at] < 0:
+            doubts.append("a cell with no line is 0; if it is unknown, add unlisted: missing")
+        else:
+            block["unlisted"] = "missing"
+            doubts.append("a cell with no line is unknown; if it is 0, remove `unlisted`")
+    columns = set(table.column(column_at).distinct()[0])
+    if len(set(map(fold, columns))) < len(columns):
+        block["match"] = "loose"
+        doubts.append("names that differ only by case read as one column; else match: exact")
+    if are_numbers and share_repeated(table, id_at, column_at, table.rows):
+        block["repeats"] = "sum" if value_at is not None and "unlisted" not in block else "mean"
+        other = "mean" if block["repeats"] == "sum" else "sum"
+        doubts.append(f"some cells are listed more than once; else repeats: {other}")
+    wide = from_long(table, id_at, column_at, value_at, LongOptions(**block))
+    shared = None
+    if value_at is None:
+        shared = NumberFacts(whole=True, has_zeros=True, is_binary=True).as_type(
+            "asymmetric_binary"
+        )
+    elif are_numbers:
+        shared = _of_values(layout, value_at, block)
+    return Shape(wide, {"id": table.headers[id_at], "long": block}, doubts, shared)
+
+
+def _of_values(layout: Layout, position: int, block: dict[str, Any]) -> Guess:
+    """The file's one column of numbers stands for all, which are never laid out in full."""
+    survey = Survey(Trial(layout.table, layout.csv.get("decimal")), [position])
+    if survey.is_decimal_in_doubt:
+        layout.settle_decimal()
+        return _of_values(layout, position, block)
+    survey = with_shared_sentinels(survey, [position])
+    facts = survey.facts(survey.holds_numbers)
+    facts = replace(facts, has_zeros=facts.has_zeros or "unlisted" not in block)
+    if "repeats" in block:
+        facts = replace(facts, is_binary=False)
+    return facts.as_type("asymmetric_binary" if facts.is_binary and len(block) == 2 else "numeric")
+
+
+def share_repeated(table: Table, first: int, second: int, rows: int) -> float:
+    """The share of lines whose two cells stand together on an earlier line too."""
+    keys = np.zeros(min(rows, table.rows), np.int64)
+    for column in table.columns([first, second]):
+        texts, codes = column.head(rows).distinct()
+        folded = list(map(fold, texts)) if column.header == table.headers[second] else texts
+        places = np.unique(np.array([*folded, ""], object), return_inverse=True)[1]
+        keys = keys * len(places) + places[codes]
+    keys.sort()
+    return float((keys[1:] == keys[:-1]).sum() / len(keys))
