@@ -7,6 +7,7 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, Mask
 from dissim_cli.blocks.base import Block, row_keys
+from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.terms import Binaries, Coverage, Mismatches, Term, TermRules
 
 _STATES_AT_ONCE = 64
@@ -88,3 +89,6 @@ class Flags(Block):
 
     def zeros_and_ones(self) -> Floats:
         return np.where(self.observed, self.present, np.nan)
+
+    def as_numbers(self) -> Numbers:
+        return Numbers.unscaled(self, self.zeros_and_ones())

@@ -82,6 +82,14 @@ class Numbers(Block):
         divisors = np.where(self.spreads == 0, 1, self.spreads)
         return self._with_constants((self.values - self.origins[:, None]) / divisors[:, None])
 
+    def lowest(self) -> Floats:
+        """Of each column's standardised values, or NaN if it has none."""
+        return np.asarray(np.fmin.reduce(self.standardised(), axis=1))
+
+    def totals(self) -> Floats:
+        """Of each column's standardised values."""
+        return np.asarray(np.nansum(np.ascontiguousarray(self.standardised()), axis=1))
+
     def raw(self) -> Floats:
         """The values, for a loop that divides their differences by the spreads itself."""
         return self._with_constants(self.values)

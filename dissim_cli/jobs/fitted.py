@@ -11,12 +11,12 @@ from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.field import Findings
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.labels import Flags
-from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset, note_findings, read_dataset
 from dissim_cli.jobs.doubts import refuse_doubtful_zeros
 from dissim_cli.jobs.like_errors import raise_merged
+from dissim_cli.jobs.normalizing import Normalizer, fit_normalizer
 from dissim_cli.jobs.suitability import require_suitable
 from dissim_cli.measuring.balance import balanced_weight
 from dissim_cli.measuring.between import transpose
@@ -52,6 +52,7 @@ class FittedMeasure:
     weights: Mapping[str, float] = field(default_factory=dict)
     """Those that `balance` has changed."""
     between: str = "rows"
+    normalizer: Normalizer | None = None
 
     def read(
         self, source: TableSource, notes: Notes, beside: EncodedDataset | None = None
@@ -67,11 +68,12 @@ class FittedMeasure:
         is_reference: bool = False,
     ) -> EncodedDataset:
         """A table that will be compared with another new table must be encoded `beside` it."""
-        if self.config.measure.non_negative or self.schema.presence:
+        if self.config.measure.non_negative or self.schema.presence or self.normalizer:
             refuse_doubtful_zeros(dataset.table, dataset.runs)
         known = beside.new_labels if beside else {}
         attributes, compared, findings, problems = [], [], {}, Problems()
-        for (attribute, source, cells), scale in zip(dataset.runs, self.scales, strict=True):
+        runs = self.normalizer.apply(dataset.runs) if self.normalizer else dataset.runs
+        for (attribute, source, cells), scale in zip(runs, self.scales, strict=True):
             found = findings[source.name] = Findings(new_labels=dict(known.get(source.name, ())))
             source = replace(source, findings=found, is_reference=is_reference)
             with problems.gather():
@@ -110,7 +112,7 @@ class FittedMeasure:
     def _as_measured(self, block: Block) -> Block:
         is_numbers = self.schema.presence and self.config.measure.family == "vectors"
         if is_numbers and isinstance(block, Flags):
-            return Numbers.unscaled(block, block.zeros_and_ones())
+            return block.as_numbers()
         return block
 
     def _weighted(self, blocks: list[Block]) -> EncodedTable:
@@ -126,7 +128,9 @@ def fit_scales(
     """The attributes' scales and weights, and the reference under them."""
     scaling = Scaling(schema.settings.scale or config.measure.default_scale, config.is_gower)
     scales, findings, problems = [], [], Problems()
-    for attribute, source, cells in reference.runs:
+    normalizer = fit_normalizer(reference.runs, schema)
+    parsed = normalizer.apply(reference.runs) if normalizer else reference.runs
+    for attribute, source, cells in parsed:
         findings.append(Findings())
         with problems.gather():
             scales.append(attribute.fit(cells, replace(source, findings=findings[-1]), scaling))
@@ -135,7 +139,8 @@ def fit_scales(
     runs = [
         Run(run.attribute, [*run.field.names], [*run.field.positions]) for run in reference.runs
     ]
-    fitted = FittedMeasure(schema, config, runs, scales, reference.conventions(), between=between)
+    conventions = reference.conventions()
+    fitted = FittedMeasure(schema, config, runs, scales, conventions, {}, between, normalizer)
     encoded = fitted.encode(reference, notes, is_reference=True)
     if not (schema.settings.balance and config.is_gower):
         return fitted, encoded

@@ -135,6 +135,8 @@ class Job:
         options: dict[str, Any] = {name: config.option(name) for name in config.measure.options}
         if config.is_gower:
             options = {"balance": settings.balance, "gaps": settings.gaps}
+        if self.fitted.normalizer:
+            options["normalize"] = settings.normalize
         options |= {"similarity": config.similarity, "sqrt": config.sqrt}
         options |= {"presence": self.schema.presence, "between": self.fitted.between}
         return {

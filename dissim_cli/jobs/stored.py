@@ -7,18 +7,23 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from dissim_cli.arrays import Floats
 from dissim_cli.attributes.conventions import ParseConventions
+from dissim_cli.attributes.types.nominal import Nominal
+from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.sets import Bags, Sets
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.fitted import FittedMeasure
 from dissim_cli.jobs.job import configure
+from dissim_cli.jobs.normalizing import Normalizer
+from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.schema.binding import Run, in_runs
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.model import IGNORE, schema_from
 
-_KEPT_KEYS = ("id", "missing", "scale", "balance", "gaps", "csv", "transpose", "long")
+_KEPT_KEYS = ("id", "missing", "normalize", "scale", "balance", "gaps", "csv", "transpose", "long")
 _OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
 """These describe the reference's file, and would cost another file its rows."""
 _STORED_NAMES = {"observed": "seen"}
@@ -37,10 +42,17 @@ def fitted_document(fitted: FittedMeasure) -> dict[str, Any]:
             "similarity": config.similarity,
             "sqrt": config.sqrt,
             "presence": fitted.schema.presence,
-            "covariance": None if config.covariance is None else config.covariance.tolist(),
-            "origin": None if config.origin is None else config.origin.tolist(),
+            "covariance": _listed(config.covariance),
+            "origin": _listed(config.origin),
+            "label_counts": config.label_counts,
+            "masses": _listed(config.masses),
+            "maxima": _listed(fitted.normalizer.maxima if fitted.normalizer else None),
         },
     }
+
+
+def _listed(values: Floats | None) -> list[Any] | None:
+    return None if values is None else values.tolist()
 
 
 def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,16 +90,37 @@ def fitted_from(document: Mapping[str, Any], name: str) -> FittedMeasure:
     config = configure(
         schema, Notes(), bool(settings.get("similarity")), bool(settings.get("sqrt"))
     )
-    if settings.get("covariance") is not None:
-        count = sum(len(run.names) for run in runs)
-        covariance = np.array(settings["covariance"], np.float64).reshape(count, count)
-        origin = np.array(settings["origin"], np.float64).reshape(count, 1)
-        config = replace(config, covariance=covariance, origin=origin)
+    config = _with_learnt(config, settings, runs)
     conventions = TypeAdapter(ParseConventions).validate_python(
         document["habits"] | {"settles_doubt": True}
     )
     weights = {key: float(weight) for key, weight in document["weights"].items()}
-    return FittedMeasure(schema, config, runs, scales, conventions, weights)
+    normalizer = Normalizer() if schema.settings.normalize and not schema.presence else None
+    if normalizer and schema.settings.normalize == "wisconsin":
+        count = sum(len(run.names) for run in runs if isinstance(run.attribute, Numeric))
+        normalizer = Normalizer(_array(settings["maxima"], count))
+    return FittedMeasure(schema, config, runs, scales, conventions, weights, "rows", normalizer)
+
+
+def _with_learnt(
+    config: MeasureConfig, settings: Mapping[str, Any], runs: list[Run]
+) -> MeasureConfig:
+    count = sum(len(run.names) for run in runs)
+    if settings.get("masses") is not None:
+        config = replace(config, masses=_array(settings["masses"], count))
+    if settings.get("covariance") is None:
+        return config
+    nominals = [run.names[0] for run in runs if isinstance(run.attribute, Nominal)]
+    labels = {name: list(map(int, settings["label_counts"][name])) for name in nominals}
+    count += sum(int(np.count_nonzero(counts)) - 1 for counts in labels.values())
+    covariance = _array(settings["covariance"], count, count)
+    origin = _array(settings["origin"], count, 1)
+    return replace(config, covariance=covariance, origin=origin, label_counts=labels)
+
+
+def _array(values: Any, *shape: int) -> Floats:
+    """The kernels trust its shape."""
+    return np.array(values, np.float64).reshape(shape)
 
 
 def rows_document(table: EncodedTable) -> list[dict[str, Any]]:

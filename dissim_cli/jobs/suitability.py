@@ -32,13 +32,24 @@ def require_suitable(block: Block, field: Field, config: MeasureConfig) -> None:
             lambda column, rows: _needs_presence(column, int(rows.argmax()), config),
         )
     if measure.non_negative and isinstance(block, Numbers):
-        scaled = " once it is scaled" * block.is_scaled
+        _require_amounts(block, field, config)
+
+
+def _require_amounts(block: Numbers, field: Field, config: MeasureConfig) -> None:
+    scaled, lowest = " once it is scaled" * block.is_scaled, block.lowest()
+
+    def refuse_negative(column: Field, at: int) -> None:
         complaint = f"is negative{scaled}, and {config.name} is for counts or shares"
-        field.forbid(
-            block.standardised() < 0,
-            lambda column, bad: column.refuse_cells(
-                bad, complaint, "choose another measure or scale"
-            ),
+        bad = block.column(at).standardised()[0] < 0
+        raise column.refuse_cells(bad, complaint, "choose another measure or scale")
+
+    field.each_column(refuse_negative, np.flatnonzero(lowest < 0))
+    if config.option("pseudocount") == 0 and (lowest == 0).any():
+        at = int(np.argmax(lowest == 0))  # one error will do, as one fix mends them all
+        raise field.part(at).refuse_cells(
+            block.column(at).standardised()[0] == 0,
+            f"is 0{scaled}, and has no logarithm for {config.name} without a pseudocount",
+            yaml_entry("measure", {"name": config.name, "pseudocount": 1}),
         )
 
 

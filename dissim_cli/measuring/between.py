@@ -24,7 +24,13 @@ def transpose(table: EncodedTable, config: MeasureConfig) -> EncodedTable:
         message = f"weights have no meaning between columns, and {listing(weighted)} have them."
         raise refusal(message, "remove the weights, other than 0")
     names = [f"row {row + 1}" for row in range(table.rows)]
-    if numbers := table.of_kind(Numbers):
+    numbers = table.of_kind(Numbers)
+    if config.measure.family == "vectors":
+        if others := [n for b in table.blocks if not isinstance(b, Numbers) for n in b.names]:
+            raise refusal(
+                f"between columns, {config.name} takes only numbers, unlike {listing(others)}.",
+                "declare a column of 0 and 1 as `numeric`, and give any other `weight: 0`",
+            )
         values = np.concatenate([block.standardised() for block in numbers]).T
         return EncodedTable([Numbers.unscaled(numbers[0], values, names)])
     flags = table.of_kind(Flags)

@@ -81,6 +81,7 @@ def _coefficient(
 ) -> Coefficient:
     """`number` is the coefficient's in the survey by Brusco, Cradit and Steinley."""
     survey = f"Brusco, Cradit and Steinley (2021), no. {number}"
+    source = survey if number else "the lists of SAS, SciPy and NIST Dataplot"
     defaults = {"range": Range(0, 1)} if dissimilarity else {"range": None, "zero_diagonal": False}
     return Coefficient(
         name=name,
@@ -88,8 +89,7 @@ def _coefficient(
         similarity_range=similarity_range,
         dissimilarity=dissimilarity,
         takes=("flag", "set", "bits", "one_hot", *["category"] * rest.get("matches_only", False)),
-        source=survey if number else "the lists of SAS, SciPy and NIST Dataplot",
-        **defaults | rest,
+        **{"source": source} | defaults | rest,
     )
 
 
@@ -644,5 +644,11 @@ COEFFICIENTS = [
         "tanimoto_distance",
         dissimilarity=lambda a, b, c: -log2(a / (a + b + c)),
         range=Range(0, inf),
+    ),
+    # Sorensen's dissimilarity less Simpson's, on one denominator so that nothing cancels.
+    _coefficient(
+        "nestedness",
+        dissimilarity=lambda a, b, c: a * abs(b - c) / ((2 * a + b + c) * (a + minimum(b, c))),
+        source="Baselga (2010)",
     ),
 ]

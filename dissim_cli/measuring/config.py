@@ -1,6 +1,7 @@
 """A measure with its settings: all that a pair's value depends on, beside the two rows."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +29,10 @@ class MeasureConfig:
     covariance: Floats | None = None
     origin: Floats | None = None
     """A typical row. Subtracting it before whitening keeps small differences of large values."""
+    label_counts: Mapping[str, list[int]] = field(default_factory=dict)
+    """Beside a covariance: how often each nominal column's labels occur in the complete rows."""
+    masses: Floats | None = None
+    """Each column's share of the reference's grand total."""
 
     def __post_init__(self) -> None:
         if self.similarity and self.sqrt:

@@ -3,14 +3,11 @@
 Their sums are `total`, of each column's weighted `term`; `base`, of its weighted `base` term;
 `norms`, the root of the product of each row's `total` with itself; and `rescaled`, which is `total`
 times the whole weight over the weight compared.
-
-The plain functions here change rows in place before their terms are taken. Numba compiles them.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf, nan
-from typing import Any
+from math import inf
 
 from dissim_cli.compiled.arithmetic import (
     Formula,
@@ -23,6 +20,15 @@ from dissim_cli.compiled.arithmetic import (
     where,
 )
 from dissim_cli.measuring.record import Measure, Range
+from dissim_cli.measuring.row_functions import (
+    centre,
+    centre_ranks,
+    probability_terms,
+    root_shares,
+    shares,
+    unit_length,
+    whiten_difference,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,91 +51,10 @@ class VectorMeasure(Measure):
     prepare_pair: Callable[..., None] | None = None
     whitened: bool = False
     """Whether rows are first made uncorrelated. `prepare_pair` then serves incomplete pairs."""
-
-
-def centre(row: Any, weights: Any) -> None:
-    first, total, weight = row[0], 0.0, 0.0
-    for k in range(len(row)):
-        row[k] -= first  # leaves a constant row exactly zero
-        total += weights[k] * row[k]
-        weight += weights[k]
-    mean = total / weight
-    for k in range(len(row)):
-        row[k] -= mean
-
-
-def centre_ranks(row: Any, weights: Any) -> None:
-    order, start = row.argsort(), 0
-    while start < len(row):
-        stop = start + 1
-        while stop < len(row) and row[order[stop]] == row[order[start]]:
-            stop += 1
-        for k in range(start, stop):
-            row[order[k]] = (start + stop + 1) / 2
-        start = stop
-    centre(row, weights)
-
-
-def shares(row: Any, weights: Any) -> None:
-    total = 0.0
-    for k in range(len(row)):
-        total += row[k]
-    for k in range(len(row)):
-        row[k] /= total
-
-
-def root_shares(row: Any, weights: Any) -> None:
-    shares(row, weights)
-    for k in range(len(row)):
-        row[k] **= 0.5
-
-
-def whiten_difference(x: Any, y: Any, weights: Any, columns: Any, covariance: Any) -> None:
-    """Solve by the Cholesky factor of the shared columns' covariance."""
-    factor = covariance.copy()
-    for i in range(len(x)):
-        x[i] -= y[i]
-        y[i] = 0.0
-        for j in range(i + 1):
-            rest = covariance[columns[i], columns[j]]
-            for k in range(j):
-                rest -= factor[i, k] * factor[j, k]
-            if j < i:
-                factor[i, j] = rest / factor[j, j]
-                x[i] -= factor[i, j] * x[j]
-            else:
-                factor[i, i] = rest**0.5
-                x[i] /= factor[i, i]
-
-
-def probability_terms(x: Any, y: Any, weights: Any, columns: Any, covariance: Any) -> None:
-    """Leave each position's term in x.
-
-    In order of x/y, a term's denominator is (x from here on)/x + (y before here)/y.
-    """
-    first, second, ratios = x, y, x.copy()
-    for k in range(len(x)):
-        if x[k] != y[k]:
-            if x[k] > y[k]:  # one order for both (x, y) and (y, x), so that they round alike
-                first, second = y, x
-            break
-    for k in range(len(x)):
-        ratios[k] = first[k] / second[k] if second[k] > 0 else inf
-    order, rest, after = ratios.argsort(), x.copy(), 0.0
-    for k in order[::-1]:
-        after += weights[k] * first[k]
-        rest[k] = after
-    before, lowest, highest = 0.0, inf, 0.0
-    for k in order:
-        u, v = first[k], second[k]
-        if u > 0 or v > 0:
-            lowest, highest = min(lowest, ratios[k]), max(highest, ratios[k])
-        x[k] = 1 / (rest[k] / u + before / v) if u > 0 and v > 0 else 0.0
-        before += weights[k] * v
-    if after == 0 and before == 0:
-        x[0] = nan
-    elif after > 0 and before > 0 and lowest == highest:
-        x[0] = inf  # proportional rows must give exactly 1, to which the sum is capped
+    of_logarithms: bool = False
+    """Whether each cell is first replaced by the logarithm of itself plus `pseudocount`."""
+    over_masses: bool = False
+    """Whether each term is divided by its column's share of the reference's grand total."""
 
 
 def _divergence(share: Value, mean: Value) -> Value:
@@ -196,7 +121,8 @@ VECTORS = [
     VectorMeasure(
         name="mahalanobis",
         formula="sqrt(g' inverse(C) g), with g = sqrt(w)*(x - y) and C the covariance of the "
-        "reference's complete rows",
+        "reference's complete rows; a binary is 0 or 1, and a nominal its indicators less one",
+        takes=("number", "flag", "category", "one_hot"),
         term=_SQUARED_DIFFERENCE,
         whitened=True,
         prepare_pair=whiten_difference,
@@ -272,6 +198,55 @@ VECTORS = [
         term=_SQUARED_DIFFERENCE,
         dissimilarity=lambda total: sqrt(total),
         range=Range(0, 1.4143),
+        non_negative=True,
+        triangle=True,
+        source="as in R's vegan",
+    ),
+    VectorMeasure(
+        name="chord",
+        formula="sqrt(sum(w*(x - y)^2)), with the rows scaled so that sum(w*x^2) is 1",
+        prepare=unit_length,
+        term=_SQUARED_DIFFERENCE,
+        dissimilarity=lambda total: sqrt(total),
+        range=Range(0, 2),
+        triangle=True,
+        source="as in R's vegan",
+    ),
+    VectorMeasure(
+        name="chi_square_distance",
+        formula="sqrt(sum(w*(p - q)^2 / c)), with p and q the rows' shares and c each column's "
+        "share of the reference's grand total",
+        prepare=shares,
+        term=_SQUARED_DIFFERENCE,
+        over_masses=True,
+        dissimilarity=lambda total: sqrt(total),
+        range=Range(0, inf),
+        non_negative=True,
+        triangle=True,
+        source="as R's vegan computes chisq",
+    ),
+    VectorMeasure(
+        name="horn",
+        aliases=("morisita_horn",),
+        formula="1 - 2*sum(w*p*q) / (sum(w*p^2) + sum(w*q^2)), with p and q the rows' shares",
+        prepare=shares,
+        term=_PRODUCT,
+        base=_SQUARED_DIFFERENCE,
+        dissimilarity=lambda total, base: base / (base + 2 * total),
+        range=Range(0, 1),
+        non_negative=True,
+        source="as in R's vegan",
+    ),
+    VectorMeasure(
+        name="aitchison",
+        formula="sqrt(sum(w*(u - v)^2)), with u = log(x + pseudocount) less its weighted mean "
+        "over the row, and v likewise",
+        of_logarithms=True,
+        prepare=centre,
+        term=_SQUARED_DIFFERENCE,
+        dissimilarity=lambda rescaled: sqrt(rescaled),
+        range=Range(0, inf),
+        options={"pseudocount": 0.0},
         non_negative=True,
         triangle=True,
         source="as in R's vegan",

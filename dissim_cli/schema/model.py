@@ -36,6 +36,7 @@ class MeasureOptions(Options):
     p: Annotated[float, pydantic.Field(ge=0.1, le=50)] | None = None
     nominal_weight: NonNegative | None = None
     lambda_: NonNegative | None = pydantic.Field(None, alias="lambda")
+    pseudocount: Annotated[float, pydantic.Field(ge=0, le=1e100)] | None = None
 
 
 class Settings(Options):
@@ -45,6 +46,7 @@ class Settings(Options):
     id: str | None = None
     measure: Any = "gower"
     missing: Texts | None = None
+    normalize: Literal["total", "wisconsin"] | None = None
     scale: ScaleName | None = None
     balance: bool = False
     gaps: Literal["skip", "mismatch"] = "skip"

@@ -26,6 +26,8 @@ def by_name(measures):
 
 
 def square(rows, measure, schema=NUMBERS, **options):
+    if measure == "aitchison":
+        measure = {"name": measure, "pseudocount": 1}
     return matrix(pd.DataFrame(rows), schema | {"measure": measure}, **options).values
 
 
@@ -42,7 +44,7 @@ def weighted(kind, weights):
 
 def test_the_catalogue_is_whole():
     assert [entry["name"] for entry in COEFFICIENT_VALUES] == [m.name for m in COEFFICIENTS]
-    assert (len(COEFFICIENTS), len(VECTORS)) == (86, 16)
+    assert (len(COEFFICIENTS), len(VECTORS)) == (87, 20)
     assert len(BY_NAME) == sum(1 + len(measure.aliases) for measure in MEASURES)
 
 
@@ -115,7 +117,8 @@ def test_a_coefficient_takes_labels_just_if_it_cannot_tell_presence(measure):
 
 @by_name([m for m in MEASURES if m.dissimilarity and m.takes_weights and m.family != "mixed"])
 def test_a_whole_weight_counts_as_so_many_columns(measure):
-    if measure.name in ("chebyshev", "mahalanobis", "spearman", "hellinger", "jensen_shannon"):
+    on_shares = ("hellinger", "jensen_shannon", "chi_square_distance", "horn")
+    if measure.name in ("chebyshev", "mahalanobis", "spearman", *on_shares):
         pytest.skip("repeating a column changes its ranks, shares or covariance; see the next test")
     kind = "asymmetric_binary" if measure.family == "counts" else "numeric"
     rows, weights = awkward_rows(measure, 0, 0.1), [1, 2, 3, 1, 1, 2, 1, 4, 1]
@@ -139,7 +142,15 @@ def _jensen_shannon(x, y, w):
     return math.sqrt(max((w * (rel_entr(p, (p + q) / 2) + rel_entr(q, (p + q) / 2))).sum() / 2, 0))
 
 
+def _log_ratios(x, w):
+    return np.log(x + 1) - np.average(np.log(x + 1), weights=w)
+
+
 SLOW = {
+    "chord": lambda x, y, w: math.sqrt(2 * cosine(x, y, w)),
+    "horn": lambda x, y, w: (
+        1 - 2 * w @ (_shares(x) * _shares(y)) / (w @ _shares(x) ** 2 + w @ _shares(y) ** 2)
+    ),
     "chebyshev": lambda x, y, w: (w * abs(x - y)).max(),
     "spearman": lambda x, y, w: correlation(stats.rankdata(x), stats.rankdata(y), w),
     "hellinger": lambda x, y, w: math.sqrt(
@@ -152,7 +163,7 @@ SLOW = {
 }
 
 
-@pytest.mark.parametrize("name", [*SLOW, "mahalanobis"])
+@pytest.mark.parametrize("name", [*SLOW, "mahalanobis", "aitchison", "chi_square_distance"])
 def test_weights_and_gaps_by_a_slow_definition(name):
     random = np.random.default_rng(0)
     rows, weights = random.integers(0, 9, (30, 10)).astype(float), random.uniform(0.5, 2, 10)
@@ -163,6 +174,13 @@ def test_weights_and_gaps_by_a_slow_definition(name):
         shared = ~np.isnan(x + y)
         if name in SLOW:
             return SLOW[name](x[shared], y[shared], weights[shared])
+        w = weights[shared]
+        if name == "aitchison":
+            squares = (_log_ratios(x[shared], w) - _log_ratios(y[shared], w)) ** 2
+            return math.sqrt(np.average(squares, weights=w) * weights.sum())
+        if name == "chi_square_distance":
+            masses = _shares(np.nansum(rows, axis=0))[shared]
+            return math.sqrt(w @ ((_shares(x[shared]) - _shares(y[shared])) ** 2 / masses))
         gap = ((x - y) * weights**0.5)[shared]
         squared = gap @ np.linalg.solve(covariance[np.ix_(shared, shared)], gap)
         return math.sqrt(squared * weights.sum() / weights[shared].sum())
@@ -394,3 +412,8 @@ def test_a_high_power_of_a_scaled_column():
     schema = {"measure": {"name": "minkowski", "p": 50}, "scale": "range"} | NUMBERS
     found = matrix(np.array([[0], [5e6], [1e7], [1]]), schema).values[0]
     assert_allclose(found, [0, 0.5, 1, 1e-7], rtol=1e-14)
+
+
+def test_pearson_centres_a_pair_on_its_shared_cells():
+    rows = [[1e12, 1, 2, 4], [np.nan, 2, 4, 8], [9, 0.1, 0.1, 0.1], [1, np.nan, np.nan, np.nan]]
+    assert_array_equal(square(rows, "pearson")[1], [0, 0, np.nan, np.nan])

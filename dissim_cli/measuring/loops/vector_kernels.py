@@ -3,21 +3,24 @@
 Their running sums are `total`, `base`, each row's total with itself, and the weight compared.
 """
 
-import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-from numba.extending import register_jitable
-
 from dissim_cli.arrays import Floats
 from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, where
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, Panels, Vector
-from dissim_cli.compiled.patches import PatchShape, any_below, lanewise, store, strip, strip_of
-from dissim_cli.measuring import vectors as records
+from dissim_cli.compiled.kernel import Kernel, OutMatrix2D, Panels, Vector
+from dissim_cli.compiled.patches import (
+    PatchShape,
+    any_below,
+    any_nan,
+    lanewise,
+    store,
+    strip,
+    strip_of,
+)
 from dissim_cli.measuring.loops.family import Variant
 
 _SAFE_TOTAL = 1e-280
@@ -91,7 +94,7 @@ class VectorVariant(Variant):
         down, across, filled = shape.down(), shape.across(), shape.filled()
         step, finish = lanewise(self.step), lanewise(self.finish)
         is_norm = self.formula.measure.is_norm and not self.terms_only
-        add_share, finish_shares = lanewise(self._add_share), lanewise(self._finish_shares)
+        add_share, finish_shares = lanewise(self.add_share), lanewise(self.finish_shares)
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
             left, right, weights = operands
@@ -101,13 +104,13 @@ class VectorVariant(Variant):
                 x, y = down(left.values, row, k), across(right.values, column, k)
                 sums = step(sums, x, y, weights.multipliers[k], weights.weights[k])
             values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], weights.whole)
-            if not (is_norm and any_below(_headroom(sums[0]), 0.0)):
+            if not (is_norm and any_below(headroom(sums[0]), 0.0)):
                 return values
             # As `hypot` does: take each difference as a share of the pair's largest.
             largest = shares = zero
             for k in range(len(weights.units)):
                 x, y = down(left.values, row, k), across(right.values, column, k)
-                largest = _larger_difference(largest, x, y, weights.units[k])
+                largest = larger_difference(largest, x, y, weights.units[k])
             if not any_below(_rescue_mark(sums[0], largest), 0.0):  # they were equal rows
                 return values
             for k in range(len(weights.units)):
@@ -117,12 +120,12 @@ class VectorVariant(Variant):
 
         return patch
 
-    def _add_share(self, total: Value, x: Value, y: Value, unit: Value, largest: Value) -> Value:
+    def add_share(self, total: Value, x: Value, y: Value, unit: Value, largest: Value) -> Value:
         if not self.formula.measure.is_norm:
             return total
         return where(known(x, y), total + self.term((x - y) * unit / largest, x.like(0)), total)
 
-    def _finish_shares(
+    def finish_shares(
         self,
         plain: Value,
         total: Value,
@@ -145,56 +148,57 @@ def _needs_rescue(total: Value, largest: Value) -> Value:
     return where(_is_safe(total) | largest.equals(math.inf), 0, largest) > 0
 
 
-_headroom = lanewise(lambda total: where(_is_safe(total), 0, -1))
+headroom = lanewise(lambda total: where(_is_safe(total), 0, -1))
 _rescue_mark = lanewise(lambda total, largest: where(_needs_rescue(total, largest), -1, 0))
-_larger_difference = lanewise(lambda largest, x, y, unit: maximum(abs(x - y) * unit, largest))
+larger_difference = lanewise(lambda largest, x, y, unit: maximum(abs(x - y) * unit, largest))
 
 
-@cache
-def pair_by_pair(variant: VectorVariant) -> Kernel:
-    """For pairs whose rows must be prepared together, or on just the cells that they share."""
-    step, finish = lanewise(variant.step), lanewise(variant.finish)
-    prepare, prepare_pair = _row_functions(variant)
+@dataclass(frozen=True)
+class CentredVariant(VectorVariant):
+    """For rows that `centre` prepares: redoes the patches of a tile that have an incomplete pair,
+    with each pair centred on the cells that it shares. It rounds as `centre` does."""
 
-    def fill_pairs(
-        left: Matrix2D, right: Matrix2D, weights: Vector, whole_weight: float,
-        covariance: Matrix2D, every_pair: bool, top: int, start: int, height: int, width: int,
-        out: OutMatrix2D,
-    ) -> None:  # fmt: skip
-        count = len(weights)
-        x, y, w = np.empty(count), np.empty(count), np.empty(count)
-        columns = np.empty(count, np.int64)
-        for i in range(height):
-            for j in range(width):
-                if not (every_pair or math.isnan(out[i, j])):
-                    continue
-                shared = 0
-                for k in range(count):
-                    x[shared], y[shared] = left[top + i, k], right[start + j, k]
-                    w[shared], columns[shared] = weights[k], k
-                    shared += not math.isnan(x[shared] - y[shared])
-                if shared:
-                    mine, theirs = x[:shared], y[:shared]
-                    prepare(mine, w)
-                    prepare(theirs, w)
-                    prepare_pair(mine, theirs, w, columns, covariance)
-                sums = 0.0, 0.0, 0.0, 0.0, 0.0
-                for k in range(shared):
-                    sums = step(sums, x[k], y[k], w[k], w[k])
-                out[i, j] = finish(sums[0], sums[1], sums[2], sums[3], sums[4], whole_weight)
+    def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
+        down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
+        step, finish = lanewise(self.step), lanewise(self.finish)
 
-    return Kernel(fill_pairs, str(variant), allocates=True)
+        def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
+            values = load(extras, i, j)
+            if not any_nan(values):
+                return values
+            left, right, weights = operands
+            zero = filled(0.0)
+            means = sums = zero, zero, zero, zero, zero
+            for k in range(len(weights.weights)):
+                x, y = down(left.values, row, k), across(right.values, column, k)
+                means = _add_to_means(means, x, y, weights.weights[k])
+            first_x, first_y, mean_x, mean_y, _ = _finish_means(means)
+            for k in range(len(weights.weights)):
+                x = _centred(down(left.values, row, k), first_x, mean_x)
+                y = _centred(across(right.values, column, k), first_y, mean_y)
+                sums = step(sums, x, y, weights.multipliers[k], weights.weights[k])
+            return finish(sums[0], sums[1], sums[2], sums[3], sums[4], weights.whole)
+
+        return patch
 
 
-@cache
-def row_preparer(variant: VectorVariant) -> Kernel:
-    prepare, _ = _row_functions(variant)
+@lanewise
+def _add_to_means(means: list[Value], x: Value, y: Value, weight: Value) -> list[Value]:
+    """They are each row's first shared cell, its weighted sum less that cell, and the weight."""
+    first_x, first_y, sum_x, sum_y, compared = means
+    first_x, first_y = where(compared > 0, first_x, x), where(compared > 0, first_y, y)
+    sums = sum_x + weight * (x - first_x), sum_y + weight * (y - first_y), compared + weight
+    shared = (where(known(x, y), new, old) for new, old in zip(sums, means[2:], strict=True))
+    return [first_x, first_y, *shared]
 
-    def prepare_rows(rows: OutMatrix2D, weights: Vector) -> None:
-        for i in range(len(rows)):
-            prepare(rows[i], weights)
 
-    return Kernel(prepare_rows, variant.formula.name, allocates=True)
+@lanewise
+def _finish_means(means: list[Value]) -> list[Value]:
+    first_x, first_y, sum_x, sum_y, compared = means
+    return [first_x, first_y, sum_x / compared, sum_y / compared, compared]
+
+
+_centred = lanewise(lambda cell, first, mean: cell - first - mean)
 
 
 @cache
@@ -211,20 +215,3 @@ def own_totals(variant: VectorVariant) -> Kernel:
             store(out, panel, 0, sums[0])
 
     return Kernel(add_own_terms, str(variant))
-
-
-def unchanged(*arguments: Any) -> None:
-    pass
-
-
-def _row_functions(variant: VectorVariant) -> tuple[Callable[..., None], Callable[..., None]]:
-    _allow_row_functions()
-    measure = variant.formula.measure
-    return measure.prepare or unchanged, measure.prepare_pair or unchanged
-
-
-@cache
-def _allow_row_functions() -> None:
-    own = (f for f in vars(records).values() if getattr(f, "__module__", "") == records.__name__)
-    for function in (unchanged, *filter(inspect.isfunction, own)):
-        register_jitable(error_model="numpy")(function)

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from dissim_cli.arrays import Floats
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import Value, minimum, where
@@ -16,15 +16,15 @@ from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops import covariance
 from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights, loosened
 from dissim_cli.measuring.loops.family import Bounds, Explanation, Family, TileKernel
+from dissim_cli.measuring.loops.pair_kernels import pair_by_pair, row_preparer
 from dissim_cli.measuring.loops.vector_kernels import (
+    CentredVariant,
     VectorPanels,
     VectorVariant,
     VectorWeights,
     own_totals,
-    pair_by_pair,
-    row_preparer,
-    unchanged,
 )
+from dissim_cli.measuring.row_functions import centre, unchanged
 from dissim_cli.measuring.vectors import VectorMeasure
 
 
@@ -32,24 +32,25 @@ class VectorLayout:
     def __init__(self, family: "VectorFamily", table: EncodedTable) -> None:
         self._config, self._measure = config, measure = family.config, family.measure
         self.is_complete, self._rows = table.is_complete, table.rows
-        blocks, weights = table.of_kind(Numbers), table.weights
-        multipliers = units = weights
-        if degree := family.degree:  # subtract raw values, and only then scale
-            self._blocks = [block.raw() for block in blocks]
-            spreads = np.concatenate([np.where(b.spreads == 0, 1, b.spreads) for b in blocks])
-            multipliers = units = weights ** (1 / degree) / spreads
-            if not VectorVariant(config.formula, weighted=True).scales_first:
-                multipliers = weights / spreads**degree
-        elif config.origin is not None:
-            self._blocks = [(_standardised(table) - config.origin) * np.sqrt(weights)[:, None]]
-            multipliers = np.ones_like(weights)
-        elif measure.uses_norms:
-            self._blocks = [_near_one(_standardised(table))]
+        if config.origin is not None:
+            values, owners, counted = covariance.variables(table, config.label_counts)
+            weights = table.weights[owners]
+            self._blocks = [(values - config.origin) * np.sqrt(weights)[:, None]]
+            self.weights = _weights(weights * counted, np.ones_like(weights))
         else:
-            self._blocks = [block.standardised() for block in blocks]
-        whole = float(np.cumsum(weights)[-1])  # added in the kernel's order
-        self.weights = VectorWeights(multipliers, units, weights, whole)
-        self.variant = VectorVariant(config.formula, weighted=bool((multipliers != 1).any()))
+            self._blocks = [family.cells_of(block) for block in table.of_kind(Numbers)]
+            self.weights = family.weights_of(table)
+        if measure.uses_norms:
+            values = _joined(self._blocks)
+            largest = np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
+            powers = powers_towards_one(largest)
+            self._blocks = [np.ldexp(values, powers) if powers.any() else values]
+        weighted = bool((self.weights.multipliers != 1).any())
+        self.variant = VectorVariant(config.formula, weighted)
+
+    @cached_property
+    def unprepared(self) -> VectorPanels:
+        return _without_norms(self._blocks, self._rows)
 
     @cached_property
     def by_row(self) -> Floats:
@@ -64,7 +65,7 @@ class VectorLayout:
         if self._measure.prepare:
             rows = _joined(blocks).T.copy()
             incomplete = np.isnan(rows).any(axis=1)
-            row_preparer(self.variant)(rows, self.weights.weights)
+            row_preparer(self._config.formula)(rows, self.weights.weights)
             rows[incomplete] = np.nan
             blocks = [rows.T]
         return _without_norms(blocks, self._rows)
@@ -87,7 +88,7 @@ class PairByPairKernel(TileKernel):
         self._every_pair, matrix = family.prepares_every_pair, family.config.covariance
         self._fill_pairs = pair_by_pair(replace(right.variant, counts_weight=True))
         self._arguments = (
-            *(left.by_row, right.by_row, right.weights.weights, right.weights.whole),
+            *(left.by_row, right.by_row, right.weights),
             np.empty((0, 0)) if matrix is None else matrix,
             self._every_pair,
         )
@@ -120,6 +121,23 @@ class VectorBound(BoundFormula):
         return self.variant.finish(total, total, total, total, whole, whole)
 
 
+class CentredKernel(TileKernel):
+    """Takes the rows as centred whole, and then redoes the patches that have an incomplete pair."""
+
+    def __init__(self, left: VectorLayout, right: VectorLayout) -> None:
+        whole = right.variant
+        variant = CentredVariant(
+            whole.formula, whole.weighted, masks_missing=True, counts_weight=True
+        )
+        super().__init__(variant, (left.unprepared, right.unprepared, right.weights))
+        operands = left.panels_with_norms, right.panels_with_norms, right.weights
+        self._whole_rows = TileKernel(whole, operands)
+
+    def extras(self, window: Window, out: Floats) -> Floats:
+        self._whole_rows.fill(window, out)
+        return out
+
+
 class VectorFamily(Family[VectorLayout]):
     @property
     def measure(self) -> VectorMeasure:
@@ -135,11 +153,40 @@ class VectorFamily(Family[VectorLayout]):
         return self.measure.prepare_pair is not None and not self.measure.whitened
 
     def fitted(self, reference: EncodedTable) -> MeasureConfig:
-        if not self.measure.whitened:
-            return self.config
-        complete = _standardised(reference)[:, reference.complete_rows()]
-        matrix = covariance.of_rows(complete, reference.names)
-        return replace(self.config, covariance=matrix, origin=complete[:, :1].copy())
+        if self.measure.whitened:
+            counts = covariance.count_labels(reference)
+            matrix, origin = covariance.of_rows(reference, counts)
+            return replace(self.config, covariance=matrix, origin=origin, label_counts=counts)
+        if self.measure.over_masses:
+            totals = np.concatenate([block.totals() for block in reference.of_kind(Numbers)])
+            return replace(self.config, masses=totals / (totals.sum() or 1))
+        return self.config
+
+    def cells_of(self, block: Numbers) -> Floats:
+        """With a `degree`, raw values are subtracted and only then scaled."""
+        return block.raw() if self.degree else self._transformed(block.standardised())
+
+    def weights_of(self, table: EncodedTable) -> VectorWeights:
+        weights = table.weights
+        if not (degree := self.degree):
+            return _weights(weights, self._over_masses(weights))
+        blocks = table.of_kind(Numbers)
+        spreads = np.concatenate([np.where(b.spreads == 0, 1, b.spreads) for b in blocks])
+        units = weights ** (1 / degree) / spreads
+        scales_first = VectorVariant(self.config.formula, weighted=True).scales_first
+        return _weights(weights, units if scales_first else weights / spreads**degree, units)
+
+    def _transformed(self, values: Floats) -> Floats:
+        if not self.measure.of_logarithms:
+            return values
+        # This is short of log(x + pseudocount) by a constant, which centring removes. 0 stays 0.
+        pseudocount = self.config.option("pseudocount")
+        return np.log1p(values / pseudocount) if pseudocount else np.log(values)
+
+    def _over_masses(self, per_column: Floats) -> Floats:
+        """A column that holds nothing in the reference adds nothing."""
+        masses = self.config.masses
+        return per_column if masses is None else per_column / np.where(masses > 0, masses, np.inf)
 
     def lay_out(self, table: EncodedTable, is_reference: bool) -> VectorLayout:
         return VectorLayout(self, table)
@@ -148,6 +195,8 @@ class VectorFamily(Family[VectorLayout]):
         if left.is_complete and right.is_complete and not self.prepares_every_pair:
             operands = left.panels_with_norms, right.panels_with_norms, right.weights
             return TileKernel(right.variant, operands)
+        if self.measure.prepare is centre:
+            return CentredKernel(left, right)
         if self.measure.prepare or self.measure.prepare_pair:
             return PairByPairKernel(self, left, right)
         variant = replace(right.variant, masks_missing=True, counts_weight=True)
@@ -170,10 +219,13 @@ class VectorFamily(Family[VectorLayout]):
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         """What each column adds to `total` before its weight, once the pair's rows are prepared."""
         measure, config = self.measure, self.config
-        x, y = _standardised(left)[:, 0], _standardised(right)[:, 0]
+        (x, owners, _), (y, _, _) = (
+            covariance.variables(row, config.label_counts) for row in (left, right)
+        )
+        x, y = self._transformed(x[:, 0]), self._transformed(y[:, 0])
         shared = np.flatnonzero(~np.isnan(x - y))
-        x, y, weights = x[shared], y[shared], left.weights[shared]
-        terms = np.full(left.width, np.nan)
+        x, y, owners = x[shared], y[shared], owners[shared]
+        terms, weights = np.full(left.width, np.nan), left.weights[owners]
         if len(shared):
             with np.errstate(all="ignore"):
                 for row in (x, y):
@@ -181,9 +233,10 @@ class VectorFamily(Family[VectorLayout]):
                 unit = np.sqrt(weights) if measure.whitened else 1.0
                 x, y = x * unit, y * unit
                 (measure.prepare_pair or unchanged)(x, y, weights, shared, config.covariance)
-            for k, first, second in zip(shared, x / unit, y, strict=True):
-                terms[k] = _totals(config, np.array([[first]]), np.array([[second]]))[0, 0]
-        return [{"term": term} for term in terms.tolist()]
+            terms[owners] = 0
+            for k, first, second in zip(owners, x / unit, y, strict=True):
+                terms[k] += _totals(config, np.array([[first]]), np.array([[second]]))[0, 0]
+        return [{"term": term} for term in self._over_masses(terms).tolist()]
 
     def column_shares(self, table: EncodedTable) -> list[float] | None:
         if not (degree := self.degree) or self.measure.largest:
@@ -199,19 +252,18 @@ def _joined(blocks: list[Floats]) -> Floats:
     return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 
-def _standardised(table: EncodedTable) -> Floats:
-    return _joined([block.standardised() for block in table.of_kind(Numbers)])
+def _weights(weights: Floats, multipliers: Floats, units: Floats | None = None) -> VectorWeights:
+    whole = float(np.cumsum(weights)[-1])  # added in the kernel's order
+    return VectorWeights(multipliers, multipliers if units is None else units, weights, whole)
 
 
 def _without_norms(blocks: list[Floats], rows: int) -> VectorPanels:
     return VectorPanels(to_panels(blocks, rows), np.zeros((padded(rows) // WIDTH, 1, WIDTH)))
 
 
-def _near_one(columns: Floats) -> Floats:
-    """Scale each row by a power of two, which is exact, so that its norm cannot overflow."""
-    largest = np.fmax(np.fmax.reduce(columns), -np.fmin.reduce(columns))
-    extreme = (largest > 1e50) | (largest < 1e-50)
-    return np.ldexp(columns, -np.frexp(largest)[1] * extreme) if extreme.any() else columns
+def powers_towards_one(largest: Floats) -> Ints:
+    """Given each row's largest magnitude: a power of two that keeps its norm from overflowing."""
+    return np.asarray(-np.frexp(largest)[1] * ((largest > 1e50) | (largest < 1e-50)))
 
 
 def _products(first: Floats, second: Floats) -> Floats:
