@@ -78,7 +78,7 @@ class Job:
 
     def with_data(self, source: TableSource) -> "Job":
         """Another table against this job's reference."""
-        table = read_table(source, self.schema)
+        table = with_columns(read_table(source, self.schema), self.reference.table.headers)
         job = self.with_columns_of(table)
         return replace(job, data=job.fitted.read(table, self.notes))
 
@@ -91,7 +91,9 @@ class Job:
         )
         job = Job.within(wider, self.schema, self.config, Notes())
         fitted = replace(job.fitted, conventions=self.fitted.conventions)
-        data = job.data if self.right is None else fitted.read(self.data.table, Notes())
+        data = job.data
+        if self.right is not None:
+            data = fitted.read(with_columns(self.data.table, table.headers), Notes())
         return Job(fitted, data, job.reference, self.notes)
 
     def also_reading(self, names: Sequence[str]) -> "Job":
@@ -167,6 +169,7 @@ def prepare(inputs: Inputs, notes: Notes) -> Job:
     if schema.long:  # the two are compared on the union of their columns
         source = read_table(source, schema)
         against = with_columns(read_table(against, schema), source.headers)
+        source = with_columns(source, against.headers)
     problems, conventions, runs = Problems(), ParseConventions(), None
     with problems.gather():
         job = Job.within(read_dataset(against, schema, notes), schema, config, notes)

@@ -55,6 +55,17 @@ def _alike(first: Attribute[Any, Any], second: Attribute[Any, Any]) -> bool:
     return first is second or first == second
 
 
+def columns_read(runs: Sequence[Run]) -> list[str]:
+    """By name. Those that an attribute gathers by a pattern are left out."""
+    return [
+        source
+        for attribute, names, _ in runs
+        for name in names
+        for source in attribute.sources(name)
+        if not (attribute.gathers and is_pattern(source))
+    ]
+
+
 def align(runs: list[Run], reference: Sequence[Run], table: Table) -> list[Run]:
     """A table's runs as the reference has them, since a pattern may find columns in any order."""
     if [run.names for run in runs] == [run.names for run in reference]:

@@ -98,9 +98,7 @@ def _best_reading(
     data: bytes, name: str, options: ReadOptions, delimiter: str | None, skip_lines: int
 ) -> _Reading:
     top = line_start(data, skip_lines + 1) + _SAMPLE_BYTES
-    candidates = [
-        d for d in _DELIMITERS if d != options.csv.decimal and data.find(d.encode(), 0, top) >= 0
-    ]
+    candidates = [d for d in _DELIMITERS if data.find(d.encode(), 0, top) >= 0]
     readings, failures = [], []
     for candidate in [delimiter] if delimiter else [*candidates, _NO_DELIMITER]:
         sample: list[Record] = []
@@ -112,6 +110,11 @@ def _best_reading(
         except InputError as error:
             failures.append(error)  # the full reading meets it again, if this delimiter wins
         header, found = find_header(sample, options)
+        if candidate == options.csv.decimal and not delimiter:
+            # Commas can part the cells too, if they part a header or the decimals are quoted.
+            is_quoted = data.find(b'"', 0, top) >= 0
+            if not (options.csv.header and header and header.filled > 1 and (found or is_quoted)):
+                continue
         if header:
             readings.append(_Reading(candidate, sample, header, found))
     if not readings:

@@ -74,6 +74,14 @@ def test_two_long_tables_meet_on_the_union_of_their_columns(first, second):
     assert_allclose(fitted.matrix(data).values, expected)
 
 
+def test_shares_of_two_long_tables():
+    data = pd.DataFrame({"site": "a", "species": ["oak", "ash"], "count": [1, 3]})
+    reference = pd.DataFrame({"site": "b", "species": ["elm", "oak"], "count": [1, 1]})
+    schema = LONG | {"columns": {"trees": {"type": "shares", "columns": "*"}}}
+    assert matrix(data, schema, against=reference).values.tolist() == [[0.75]]
+    assert fit(reference, schema).matrix(data).values.tolist() == [[0.75]]
+
+
 def write_shapes(name, frame):
     frame.to_csv(f"wide/{name}")
     frame.T.to_csv(f"transposed/{name}")

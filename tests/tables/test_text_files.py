@@ -193,3 +193,12 @@ def stata(version):
 def test_other_formats_are_named_with_a_way_out(dissim, data, words):
     with pytest.raises(InputError, match=f"{words}.*\n  fix: "):
         opened(dissim, data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['c,x\nA,"9,5"\nB,"10,0"\nC,"11,5"\n', "x\n9,5\n10,0\n11,5\n", "c;x\nA;9,5\nB;10\nC;11,5\n"],
+)
+def test_decimal_commas_beside_any_delimiter(dissim, text):
+    schema = {"csv": {"decimal": ","}, "columns": {"x": "numeric"}}
+    assert_allclose(matrix(dissim.write("data.csv", text), schema).values[0], [0, 0.25, 1])
