@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dissim_cli.api.looking import explain as explain
     from dissim_cli.api.looking import measures as measures
     from dissim_cli.api.maps import embed as embed
+    from dissim_cli.api.matches import match as match
     from dissim_cli.api.matrices import Matrix as Matrix
     from dissim_cli.api.matrices import compute as compute
     from dissim_cli.api.matrices import matrix as matrix
@@ -40,6 +41,7 @@ _MODULES = {
     "delta": ("delta_fit", "delta_predict"),
     "looking": ("describe", "explain", "measures"),
     "maps": ("embed",),
+    "matches": ("match",),
     "matrices": ("Matrix", "compute", "matrix"),
     "neighbors": ("neighbors",),
     "reference": ("Reference", "fit"),

@@ -13,6 +13,7 @@ from dissim_cli.arrays import Floats
 from dissim_cli.errors import InputError
 from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.neighbors import Neighbors, Query
+from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.output.graph import require_graph, to_graph
 from dissim_cli.schema.model import SchemaSource
 
@@ -150,7 +151,7 @@ def _graph_of(
     require_graph(job.matrix)
     query = Query(k and k + (not job.matrix.same), within, min_compared=min_compared)
     with engine_of(threads) as engine:
-        found = Neighbors(job, query).find_all(engine)
+        found = Neighbors(ComparedRows.of(job), query).find_all(engine)
     if symmetric and job.matrix.mirrored:
         found = found.with_reverse_links()
     return csr_matrix(to_graph(found, job.matrix), shape=job.matrix.shape)

@@ -40,7 +40,7 @@ def map_rows(rows: ComparedRows, layout: Layout, engine: Engine) -> PlacedRows:
     require_extra("analysis", command("embed"))
     space, thin = (
         FiniteDistances.of(rows, engine, layout.substitute),
-        rows.thin(layout.min_compared),
+        rows.thin(layout.min_compared, "are placed amid their nearest rows"),
     )
     method = embed_nonmetric if layout.method == "nonmetric" else embed
     embedding = method(

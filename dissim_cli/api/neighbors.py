@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from dissim_cli.api.arguments import Names, as_names, checked
-from dissim_cli.api.calls import Count, engine_of, inputs_of, to_frame
+from dissim_cli.api.calls import Count, engine_of, to_frame
+from dissim_cli.api.matrices import Matrix
+from dissim_cli.api.rows import MatrixSource, row_inputs
 from dissim_cli.errors import Notes
-from dissim_cli.jobs.job import Job, prepare
 from dissim_cli.jobs.neighbors import Neighbors, Query
 from dissim_cli.schema.model import SchemaSource
 from dissim_cli.tables.opening import TableSource
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 @checked
 def neighbors(
-    table: TableSource,
+    table: TableSource | Matrix | None = None,
     schema: SchemaSource | None = None,
     k: int | None = None,
     against: TableSource | None = None,
@@ -25,6 +26,8 @@ def neighbors(
     by: Names = (),
     min_compared: float | None = None,
     keep: Names = (),
+    matrix: MatrixSource = None,
+    metadata: TableSource | None = None,
     measure: str | None = None,
     similarity: bool = False,
     sqrt: bool = False,
@@ -38,14 +41,13 @@ def neighbors(
     arguments mean what the options of `dissim neighbors` do. Notes are in `.attrs["notes"]`.
     """
     query, notes = Query(k, within, as_names(by), min_compared, as_names(keep)), Notes()
-    options = {"similarity": similarity, "sqrt": sqrt, "presence": presence, "also_read": query.by}
-    job = prepare(inputs_of(notes, table, schema, against, measure, **options), notes)
-    return neighbors_of(job, query, threads, scheduler)
+    options = {"measure": measure, "similarity": similarity, "sqrt": sqrt, "presence": presence}
+    inputs = row_inputs(notes, table, schema, matrix, metadata, against=against, **options)
+    return neighbors_frame(Neighbors.of(inputs, query, notes), threads, scheduler)
 
 
-def neighbors_of(
-    job: Job, query: Query, threads: int | None, scheduler: str | None = None
+def neighbors_frame(
+    search: Neighbors, threads: int | None, scheduler: str | None
 ) -> "pd.DataFrame":
-    search = Neighbors(job, query)
     with engine_of(threads, scheduler) as engine:
-        return to_frame(search.batch(search.find_all(engine)), job.notes)
+        return to_frame(search.batch(search.find_all(engine)), search.rows.notes)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from dissim_cli.api.arguments import Names, as_names, checked
 from dissim_cli.api.calls import Count, inputs_of
 from dissim_cli.api.matrices import Layout, Matrix, matrix_of
-from dissim_cli.api.neighbors import neighbors_of
+from dissim_cli.api.neighbors import neighbors_frame
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.explain import explain
 from dissim_cli.jobs.job import Job, keep_reference
-from dissim_cli.jobs.neighbors import Query
+from dissim_cli.jobs.neighbors import Neighbors, Query
+from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.schema.model import SchemaSource
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import plural
@@ -77,7 +78,8 @@ class Reference:
     ) -> "pd.DataFrame":
         """The nearest reference rows to each of the table's, as `neighbors` gives them."""
         query = Query(k, within, as_names(by), min_compared, as_names(keep), recurs=True)
-        return neighbors_of(self.job_for(table, query.by), query, threads, scheduler)
+        search = Neighbors(ComparedRows.of(self.job_for(table, query.by)), query)
+        return neighbors_frame(search, threads, scheduler)
 
     def explain(
         self, id_a: object, id_b: object, table: TableSource | None = None

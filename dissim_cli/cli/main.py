@@ -16,6 +16,7 @@ from dissim_cli.cli.describe import describe
 from dissim_cli.cli.embed import EmbedCommand, embed
 from dissim_cli.cli.explain import explain
 from dissim_cli.cli.init import init
+from dissim_cli.cli.match import match
 from dissim_cli.cli.measures import measures
 from dissim_cli.cli.neighbors import neighbors
 from dissim_cli.cli.no_sync import add_no_sync
@@ -36,6 +37,7 @@ for command in (
     describe,
     compute,
     neighbors,
+    match,
     explain,
     check,
     measures,

@@ -6,14 +6,15 @@ from dissim_cli.cli import row_options
 from dissim_cli.cli.options import comparing, writing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import wrote
-from dissim_cli.output.formats import NEIGHBOR_FORMATS
+from dissim_cli.output.extensions import NEIGHBOR_FORMATS
 from dissim_cli.output.staging import is_stream
 from dissim_cli.text import plural
 
 
 def neighbors(
-    data: shared.Data,
-    schema: shared.SchemaFile,
+    data: row_options.OptionalData = None,
+    schema: row_options.OptionalSchema = None,
+    *,
     output: Annotated[
         Path, shared.output("A table of neighbours, or .npz for a sparse graph; - prints CSV.")
     ],
@@ -32,6 +33,8 @@ def neighbors(
     ] = None,
     min_compared: row_options.MinCompared = None,
     against: shared.Against = None,
+    matrix: row_options.StoredMatrix = None,
+    metadata: row_options.Metadata = None,
     measure: shared.MeasureName = None,
     similarity: shared.Similarity = False,
     sqrt: shared.Sqrt = False,
@@ -48,13 +51,24 @@ def neighbors(
 ) -> None:
     """Find each row's nearest rows, exactly and with no matrix."""
     with session(quiet, debug) as run:
-        from dissim_cli.jobs.job import Inputs
         from dissim_cli.jobs.neighbors import Query, write_neighbors
+        from dissim_cli.jobs.rows import RowInputs
 
-        inputs = Inputs(data, schema, against, measure, similarity, sqrt, presence)
+        inputs = RowInputs.choose(
+            data,
+            schema,
+            matrix,
+            metadata,
+            against=against,
+            measure=measure,
+            similarity=similarity,
+            sqrt=sqrt,
+            presence=presence,
+        )
         query = Query(k, within, shared.column_names(by), min_compared, shared.column_names(keep))
         engine = run.engine(threads, scheduler)
         found = write_neighbors(inputs, query, output, engine, run.notes, format_name, raw_labels)
         if not quiet and not is_stream(output):
-            extent = f"{plural(found.lines, 'neighbour')} of {plural(found.job.data.rows, 'row')}"
-            wrote(output, detail=f"{extent}, by {found.job.config.name}")
+            searched = found.rows.matrix
+            extent = f"{plural(found.lines, 'neighbour')} of {plural(searched.shape[0], 'row')}"
+            wrote(output, detail=f"{extent}, by {searched.meaning.measure}")

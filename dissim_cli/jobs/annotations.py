@@ -97,7 +97,7 @@ class Annotations:
 
     def labels(self, name: str, asked_by: str, exact: bool = False) -> Labels:
         """Unless `exact`, labels of no declared type that differ only by case are an error."""
-        cells = self._declared(name)
+        cells = self.cells(name)
         if isinstance(cells, BinaryCells):
             cells = cells.parts[0].two_labels()
         elif isinstance(cells, Grades):
@@ -112,7 +112,7 @@ class Annotations:
         """NaN where missing. None unless the column is declared numeric, or else holds numbers."""
         self._find(name, asked_by)
         if (attribute := self.attribute(name)) is not None:
-            return np.ravel(self._declared(name)) if isinstance(attribute, Numeric) else None
+            return np.ravel(self.cells(name)) if isinstance(attribute, Numeric) else None
         if self._column(name, asked_by).kind not in ("number", "text"):
             return None
         try:
@@ -131,7 +131,8 @@ class Annotations:
         names = self.dataset.names
         return name if name in names else next((n for n in names if fold(n) == fold(name)), None)
 
-    def _declared(self, name: str) -> Any:
+    def cells(self, name: str) -> Any:
+        """As the column's entry in the schema parses them, or None if it has none."""
         known = self._attribute_name(name)
         return self.dataset.parse(known) if self.dataset and known else None
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Ints
-from dissim_cli.blocks.table import equal_complete_rows
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
-from dissim_cli.jobs.job import Inputs, Job, prepare
+from dissim_cli.jobs.rows import ComparedRows, RowInputs, open_rows
 from dissim_cli.jobs.thin import note_thin_rows
 from dissim_cli.measuring.coverage import shares_compared
-from dissim_cli.output.formats import NEIGHBOR_FORMATS, choose_format
+from dissim_cli.output.extensions import NEIGHBOR_FORMATS, choose_format
 from dissim_cli.output.graph import require_graph, write_graph
 from dissim_cli.output.records import Batch, TableOutput, write_ids
 from dissim_cli.output.staging import Staging, require_room
@@ -50,10 +49,6 @@ class Query:
             raise refusal(f"k must be 1 or more, not {self.k}.")
         if self.within is not None and math.isnan(self.within):
             raise refusal(f"{argument('within')} must be a number.")
-        if not 0 <= (self.min_compared or 0) <= 1:
-            raise refusal(
-                f"{argument('min_compared')} is a share from 0 to 1, not {self.min_compared}."
-            )
 
     @property
     def limit(self) -> int | None:
@@ -61,21 +56,26 @@ class Query:
 
 
 class Neighbors:
-    def __init__(self, job: Job, query: Query) -> None:
-        self.job, self.query = job, query
-        if not job.config.similarity and (query.within or 0) < 0:
+    def __init__(self, rows: ComparedRows, query: Query) -> None:
+        self.rows, self.query = rows, query
+        rows.require_share(query.min_compared)
+        if not rows.matrix.meaning.similarity and (query.within or 0) < 0:
             raise refusal(f"{argument('within')} must be 0 or more.")
         self._kept = {
-            name: [
-                table.column(name, argument("keep")).texts() for table in (job.data, job.reference)
-            ]
+            name: [side.texts(name, argument("keep")) for side in rows.annotations]
             for name in query.keep
         }
-        if clash := {"id", "rank", "neighbor", job.matrix.value_name, "compared"} & set(query.keep):
+        if clash := {"id", "rank", "neighbor", rows.matrix.value_name, "compared"} & set(
+            query.keep
+        ):
             raise refusal(
                 f"{argument('keep')} cannot carry {quote(min(clash))}: the output has that column."
             )
         self.lines = 0
+
+    @classmethod
+    def of(cls, inputs: RowInputs, query: Query, notes: Notes) -> "Neighbors":
+        return cls(open_rows(inputs, notes, query.keep, query.by), query)
 
     def search(
         self, engine: Engine, take: Callable[[Found], None], require_room: Callable[[float], None]
@@ -84,13 +84,13 @@ class Neighbors:
 
         `require_room` is first told about how many there will be.
         """
-        job, query = self.job, self.query
-        if query.min_compared is None:
-            note_thin_rows(job, "are nobody's neighbours")
+        rows, query = self.rows, self.query
+        if rows.job and query.min_compared is None:
+            note_thin_rows(rows.job, "are nobody's neighbours")
         search = Search(
             query.limit, query.within, self._groups(), query.min_compared, recurs=query.recurs
         )
-        found_any = np.zeros(job.data.rows, bool)
+        found_any = np.zeros(rows.matrix.shape[0], bool)
 
         def foresee(lines: float) -> None:
             if lines > MOST_LINES:
@@ -108,12 +108,12 @@ class Neighbors:
             self.lines += len(found.rows)
             take(found)
 
-        search_rows(job.matrix, search, engine, count, foresee)
+        search_rows(rows.matrix, search, engine, count, foresee)
         if not self.lines:
             take(join([]))
         if query.within is None and (alone := np.flatnonzero(~found_any)).size:
-            first = job.data.ids.quoted(int(alone[0]))
-            job.notes.add(f"{plural(len(alone), 'row')} with no neighbour; the first is {first}")
+            first = rows.ids[0].quoted(int(alone[0]))
+            rows.notes.add(f"{plural(len(alone), 'row')} with no neighbour; the first is {first}")
 
     def find_all(self, engine: Engine) -> Found:
         def require_room(lines: float) -> None:
@@ -127,31 +127,28 @@ class Neighbors:
         """A row with a missing cell in one of the columns is equal to none."""
         if not self.query.by:
             return None
-        job = self.job
-        tables = [job.data] if job.right is None else [job.data, job.reference]
-        names = [job.data.attribute_named(name, argument("by")) for name in self.query.by]
-        groups = equal_complete_rows(*(table.attributes.select(names) for table in tables))
+        groups = self.rows.groups(self.query.by, argument("by"))
         return groups[0], groups[-1]
 
     def batch(self, found: Found) -> Batch:
-        job = self.job
+        job, (mine, theirs) = self.rows.job, self.rows.ids
         columns: dict[str, Any] = {
-            "id": job.data.ids.take(found.rows),
+            "id": mine.take(found.rows),
             "rank": found.ranks(),
-            "neighbor": job.reference.ids.take(found.neighbors),
-            job.matrix.value_name: found.values,
-            "compared": shares_compared(
-                job.left, job.reference.compared, found.rows, found.neighbors
-            ),
+            "neighbor": theirs.take(found.neighbors),
+            self.rows.matrix.value_name: found.values,
+            "compared": np.full(len(found.rows), np.nan)
+            if job is None
+            else shares_compared(job.left, job.reference.compared, found.rows, found.neighbors),
         }
-        for name, (mine, theirs) in self._kept.items():
+        for name, (own, others) in self._kept.items():
             rows, neighbors = arrow.from_numpy(found.rows), arrow.from_numpy(found.neighbors)
-            columns[name], columns[f"neighbor_{name}"] = mine.take(rows), theirs.take(neighbors)
+            columns[name], columns[f"neighbor_{name}"] = own.take(rows), others.take(neighbors)
         return columns
 
 
 def write_neighbors(
-    inputs: Inputs,
+    inputs: RowInputs,
     query: Query,
     out: Path,
     engine: Engine,
@@ -160,29 +157,22 @@ def write_neighbors(
     raw_labels: bool = False,
 ) -> Neighbors:
     format_name = choose_format(out, format_name, NEIGHBOR_FORMATS)
-    inputs = replace(inputs, also_read=query.by)
     with Staging(inputs.sources) as staging:
         if format_name == "npz":
-            if query.keep or inputs.similarity:
+            file, neighbors = staging.open(out), Neighbors.of(inputs, query, notes)
+            matrix = neighbors.rows.matrix
+            if query.keep or matrix.meaning.similarity:
                 raise refusal(
                     "a graph holds dissimilarities alone, so it excludes "
                     f"{argument('keep')} and {argument('similarity')}."
                 )
-            file = staging.open(out)
-            neighbors = Neighbors(prepare(inputs, notes), query)
-            require_graph(neighbors.job.matrix)
-            job = neighbors.job
-            write_graph(file, neighbors.find_all(engine), job.matrix)
-            write_ids(
-                staging,
-                out,
-                [ids.texts for ids in job.ids[: 2 - job.matrix.same]],
-                raw_labels,
-                notes,
-            )
+            require_graph(matrix)
+            write_graph(file, neighbors.find_all(engine), matrix)
+            ids = [ids.texts for ids in neighbors.rows.ids[: 2 - matrix.same]]
+            write_ids(staging, out, ids, raw_labels, notes)
             return neighbors
         with closing(TableOutput(staging, out, format_name, raw_labels)) as table:
-            neighbors = Neighbors(prepare(inputs, notes), query)
+            neighbors = Neighbors.of(inputs, query, notes)
 
             def write(found: Found) -> None:
                 for part in _in_parts(found):

@@ -19,15 +19,18 @@ from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.annotations import Annotations, Metadata
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import FORMAT_VERSION, Inputs, Job, prepare
+from dissim_cli.jobs.thin import note_thin_rows
+from dissim_cli.measuring.thin import observed_weights, thin_rows
 from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema, SchemaSource
 from dissim_cli.schema.reading import read_table
+from dissim_cli.search.request import inclusive
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, is_path, open_table
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, listing, plural, quote
+from dissim_cli.text import fold, plural, quote
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument, command
 
@@ -127,28 +130,30 @@ class ComparedRows:
             job.notes,
         )
 
-    def thin(self, min_compared: float | None) -> Mask:
-        """The reference's rows with too little present to shape a result. A note counts them."""
-        if self.job is None:
-            if min_compared:
-                raise refusal(
-                    f"{argument('min_compared')} needs the table, and not just its matrix."
-                )
+    def thin(self, min_compared: float | None, consequence: str = "shape nothing") -> Mask:
+        """The reference's rows with too little present to shape a result. A note counts them, and
+        says that such rows `consequence`."""
+        self.require_share(min_compared)
+        if self.job is None or min_compared == 0:
             return np.zeros(self.matrix.shape[1], bool)
-        blocks = self.job.reference.compared.blocks
-        present = np.sum([block.weight * block.observed.sum(axis=0) for block in blocks], axis=0)
-        whole = sum(block.weight * len(block.names) for block in blocks)
-        thin: Mask = present < (
-            np.median(present) / 2 if min_compared is None else min_compared * whole
-        )
+        table = self.job.reference.compared
+        if min_compared is None:
+            note_thin_rows(self.job, consequence)
+            return thin_rows(table)
+        thin = observed_weights(table) < -inclusive(-min_compared * float(table.weights.sum()))
         if thin.any():
-            names = listing(
-                self.ids[1].texts.take(arrow.from_numpy(np.flatnonzero(thin))).to_pylist()
-            )
+            first = self.ids[1].quoted(int(thin.argmax()))
             self.notes.add(
-                f"{plural(int(thin.sum()), 'thin row')}, with most cells missing: {names}"
+                f"{plural(int(thin.sum()), 'row')} with less present than "
+                f"{argument('min_compared')}; the first is {first}. Such rows {consequence}"
             )
         return thin
+
+    def require_share(self, min_compared: float | None) -> None:
+        if not 0 <= (min_compared or 0) <= 1:
+            raise refusal(f"{argument('min_compared')} is a share from 0 to 1, not {min_compared}.")
+        if min_compared and self.job is None:
+            raise refusal(f"{argument('min_compared')} needs the table, and not just its matrix.")
 
     def groups(self, names: Sequence[str], asked_by: str) -> list[Ints]:
         """For the one table or for both, a number that rows share if they are equal on these

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dissim_cli import InputError, embed, matrix, permanova
+from dissim_cli import InputError, embed, matrix, neighbors, permanova
+from tests.conftest import PENGUINS
 
 X = [0.0, 2, 4, 6]
 SCHEMA = {"id": "name", "measure": "euclidean", "columns": {"x": "numeric"}}
@@ -78,3 +79,19 @@ def test_a_matrix_in_python_keeps_its_ids_and_takes_a_root(layout):
     placed = embed(matrix(frame, measure="euclidean", layout=layout), dimensions=3, sqrt=True)
     assert placed["id"].tolist() == [40, 30, 20, 10]
     assert np.linalg.norm(placed.iloc[0, 1:] - placed.iloc[3, 1:]) == pytest.approx(6)
+
+
+@pytest.mark.parametrize("stored", [["m.npy"], ["m.parquet", "--similarity"]])
+def test_a_stored_matrix_has_the_neighbours_of_its_table(dissim, stored):
+    dissim("compute", *PENGUINS, "-o", *stored)
+    dissim.write("meta.csv", pd.read_csv(PENGUINS[0]).set_axis(range(1, 345))[::-1].reset_index())
+    options = "-k", 3, "--by", "year,sex", "--keep", "island", "--min-compared", 0
+    dissim("neighbors", *PENGUINS, *options, *stored[1:], "-o", "a.csv")
+    dissim("neighbors", "--matrix", stored[0], "--metadata", "meta.csv", *options, "-o", "b.csv")
+    computed, read = (pd.read_csv(name).drop(columns="compared") for name in ("a.csv", "b.csv"))
+    assert len(read) == 3 * 333 and read.equals(computed)
+
+
+def test_another_programs_similarities():
+    found = neighbors(matrix=1 / (1 + SQUARE), k=1, similarity=True)
+    assert (found["neighbor"].tolist(), set(found["similarity"])) == ([1, 0, 1, 2], {1 / 3})

@@ -1,0 +1,1 @@
+"""Giving each row reference rows of its own, with the least total dissimilarity."""
