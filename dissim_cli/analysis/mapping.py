@@ -51,9 +51,8 @@ def map_rows(rows: ComparedRows, layout: Layout, engine: Engine) -> PlacedRows:
             embedding, coordinates=_with_thin_rows(rows, space, thin, embedding.coordinates)
         )
     columns = {f"dim_{at + 1}": axis for at, axis in enumerate(embedding.coordinates.T)}
-    summary = (
-        rows.provenance | {"seed": layout.seed, "thin_rows": int(thin.sum())} | embedding.summary()
-    )
+    listed = {"count": int(thin.sum()), "ids": rows.ids[0].to_list(np.flatnonzero(thin))}
+    summary = rows.provenance | {"seed": layout.seed, "thin_rows": listed} | embedding.summary()
     return PlacedRows(embedding, {"id": rows.ids[0].take(), **columns}, summary)
 
 

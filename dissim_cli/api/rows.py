@@ -50,4 +50,5 @@ def readable(matrix: MatrixSource) -> MatrixSource:
         "measure": matrix.measure,
         "options": {"similarity": matrix._value_name == "similarity"},
     }
+    provenance = (matrix.summary or {}) | provenance
     return Contents(matrix.values, ids.texts.to_pylist(), provenance=provenance, index=ids.index)

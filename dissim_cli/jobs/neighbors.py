@@ -29,6 +29,7 @@ from dissim_cli.wording import argument, command
 
 DEFAULT_K = 10
 MOST_LINES = 2 * 10**9
+_UNWANTED = "are nobody's neighbours"
 _LINES_PER_BATCH = 2**17
 _FEWER = (f"a smaller {argument('k')} or {argument('within')}",)
 _LEAST_LINE_BYTES, _HELD_LINE_BYTES = 10, 64
@@ -86,7 +87,7 @@ class Neighbors:
         """
         rows, query = self.rows, self.query
         if rows.job and query.min_compared is None:
-            note_thin_rows(rows.job, "are nobody's neighbours")
+            note_thin_rows(rows.job, _UNWANTED)
         search = Search(
             query.limit, query.within, self._groups(), query.min_compared, recurs=query.recurs
         )
@@ -125,10 +126,13 @@ class Neighbors:
 
     def _groups(self) -> tuple[Ints, Ints] | None:
         """A row with a missing cell in one of the columns is equal to none."""
-        if not self.query.by:
-            return None
-        groups = self.rows.groups(self.query.by, argument("by"))
-        return groups[0], groups[-1]
+        rows, query = self.rows, self.query
+        groups = rows.groups(query.by, argument("by")) if query.by else None
+        # The search finds a table's thin rows itself. Those of a stored matrix join no group.
+        if rows.job is None and (thin := rows.thin(query.min_compared, _UNWANTED)).any():
+            own = groups[0] if groups else np.zeros(len(thin), np.int64)
+            return own, np.where(thin, -1, own)
+        return (groups[0], groups[-1]) if groups else None
 
     def batch(self, found: Found) -> Batch:
         job, (mine, theirs) = self.rows.job, self.rows.ids

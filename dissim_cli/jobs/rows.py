@@ -4,7 +4,7 @@ A command that can do with either takes `RowInputs`, and gets `ComparedRows` fro
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.annotations import Annotations, Metadata
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import FORMAT_VERSION, Inputs, Job, prepare
-from dissim_cli.jobs.thin import note_thin_rows
+from dissim_cli.jobs.thin import note_thin
 from dissim_cli.measuring.thin import observed_weights, thin_rows
 from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.schema.headers import Headers
@@ -105,6 +105,8 @@ class ComparedRows:
     where: str
     provenance: dict[str, Any]
     notes: Notes
+    stored_thin: Mask = field(default_factory=lambda: np.zeros(0, bool))
+    """A stored matrix's thin rows, as its summary lists them."""
 
     @classmethod
     def of(cls, job: Job, metadata: Table | None = None) -> "ComparedRows":
@@ -134,12 +136,13 @@ class ComparedRows:
         """The reference's rows with too little present to shape a result. A note counts them, and
         says that such rows `consequence`."""
         self.require_share(min_compared)
-        if self.job is None or min_compared == 0:
+        if min_compared is None:
+            thin = self.stored_thin if self.job is None else thin_rows(self.job.reference.compared)
+            note_thin(self.ids[1], thin, not self.matrix.same, consequence, self.notes)
+            return thin
+        if self.job is None:
             return np.zeros(self.matrix.shape[1], bool)
         table = self.job.reference.compared
-        if min_compared is None:
-            note_thin_rows(self.job, consequence)
-            return thin_rows(table)
         thin = observed_weights(table) < -inclusive(-min_compared * float(table.weights.sum()))
         if thin.any():
             first = self.ids[1].quoted(int(thin.argmax()))
@@ -264,5 +267,12 @@ def _stored_rows(inputs: RowInputs, metadata: Table | None, notes: Notes) -> Com
         "against": None,
     }
     return ComparedRows(
-        matrix, (ids, ids), (annotations, annotations), None, stored.name, provenance, notes
+        matrix,
+        (ids, ids),
+        (annotations, annotations),
+        None,
+        stored.name,
+        provenance,
+        notes,
+        stored.thin_rows(),
     )

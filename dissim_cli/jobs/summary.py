@@ -106,7 +106,8 @@ class Summarising:
     def _thin_rows(self) -> dict[str, Any]:
         rows, columns = (np.flatnonzero(thin) for thin in self._thin)
         ids, entry = self._job.ids, dict[str, Any]()
-        entry |= {"count": len(rows), "ids": ids[0].to_list(rows[:LISTED])}
+        # All of them, so that whoever reads the matrix later can keep the rule.
+        entry |= {"count": len(rows), "ids": ids[0].to_list(rows)}
         if self._job.right is not None:
             entry |= {
                 "reference_count": len(columns),

@@ -37,9 +37,10 @@ def read_matrix_file(path: Path) -> Contents:
     name = printable(str(path))
     if str(path) != file_contents.STANDARD_INPUT:
         file_contents.require_existing(path)
-    if path.is_dir():
-        return _read_zarr(path, name)
     provenance, ids = _summary_beside(path), _ids_beside(path)
+    if path.is_dir():
+        found = _read_zarr(path, name)
+        return replace(found, provenance=provenance | found.provenance)
     if provenance.get("against") or _beside(path, ".reference_ids.csv").exists():
         raise two_tables(name)
     found = _read_raw(path, ids, name) if path.suffix == ".bin" else _read_by_contents(path, name)
@@ -186,7 +187,7 @@ def _read_zarr(path: Path, name: str) -> Contents:
 
 
 def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(path.name + suffix)
+    return Path(f"{path}{suffix}")
 
 
 def _summary_beside(path: Path) -> dict[str, Any]:

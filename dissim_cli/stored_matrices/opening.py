@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from dissim_cli.arrays import Mask
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.measuring.catalogue import BY_NAME
 from dissim_cli.measuring.tile_source import Meaning
@@ -36,6 +37,13 @@ class Stored:
     index: Any
     """In Python, the IDs in their own type. None for a file."""
     provenance: dict[str, Any]
+
+    def thin_rows(self) -> Mask:
+        """Those that the summary lists. The values alone do not show them."""
+        entry = self.provenance.get("thin_rows")
+        listed = entry.get("ids") if isinstance(entry, dict) else None
+        thin = set(map(str, listed)) if isinstance(listed, list) else set()
+        return np.array([label in thin for label in self.ids])
 
 
 def open_matrix(source: MatrixSource, similarity: bool = False, called: str = "matrix") -> Stored:

@@ -54,11 +54,9 @@ def test_the_total_is_the_least_under_any_limits(data, reference, k, within, by,
 
 
 def test_lalonde_beside_matchit(dissim):
-    shown = dissim(
-        "match", *LALONDE, "--measure", "mahalanobis", "--keep", "re78", "-o", "m.csv"
-    ).stdout
+    shown = dissim("match", *LALONDE, "--keep", "re78", "-o", "m.csv").stdout
     assert "matched 185 of 185 rows" in shown
-    costs = matrix(TRAINED, LALONDE[2], UNTRAINED, measure="mahalanobis").to_frame()
+    costs = matrix(TRAINED, LALONDE[2], UNTRAINED).to_frame()
     summary = dissim.json("m.csv.summary.json")
     assert (185, summary["total"]) == best_possible(costs.to_numpy())
     assert summary["total"] < np.trace(costs[MATCHIT["nearest"]])

@@ -87,8 +87,10 @@ def test_a_thin_row_gets_a_place_and_moves_no_other(method):
     without, placed = (embed(table, method=method).to_numpy()[:, 1:] for table in (points, thin))
     assert_allclose(pdist(placed[:90]), pdist(without), atol=1e-6)
     assert np.linalg.norm(placed[:90] - placed[90], axis=1).argmin() >= 60
-    counted = (embed(thin, min_compared=share).attrs["summary"]["thin_rows"] for share in (None, 0))
-    assert list(counted) == [1, 0]
+    counted = (
+        embed(thin, min_compared=share).attrs["summary"]["thin_rows"]["ids"] for share in (None, 0)
+    )
+    assert list(counted) == [[90], []]
 
 
 @pytest.mark.parametrize(("study", "counts"), [("dune", DUNE), ("bci", STORED / "bci.csv")])

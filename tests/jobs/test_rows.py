@@ -82,14 +82,15 @@ def test_a_matrix_in_python_keeps_its_ids_and_takes_a_root(layout):
 
 
 @pytest.mark.parametrize("stored", [["m.npy"], ["m.parquet", "--similarity"]])
-def test_a_stored_matrix_has_the_neighbours_of_its_table(dissim, stored):
+@pytest.mark.parametrize("limits", [[], ["--by", "year"], ["--min-compared", 0]])
+def test_a_stored_matrix_has_the_neighbours_of_its_table(dissim, stored, limits):
     dissim("compute", *PENGUINS, "-o", *stored)
     dissim.write("meta.csv", pd.read_csv(PENGUINS[0]).set_axis(range(1, 345))[::-1].reset_index())
-    options = "-k", 3, "--by", "year,sex", "--keep", "island", "--min-compared", 0
+    options = "-k", 3, "--keep", "island", *limits
     dissim("neighbors", *PENGUINS, *options, *stored[1:], "-o", "a.csv")
     dissim("neighbors", "--matrix", stored[0], "--metadata", "meta.csv", *options, "-o", "b.csv")
     computed, read = (pd.read_csv(name).drop(columns="compared") for name in ("a.csv", "b.csv"))
-    assert len(read) == 3 * 333 and read.equals(computed)
+    assert len(read) == 3 * 344 and read.equals(computed)
 
 
 def test_another_programs_similarities():
