@@ -2,7 +2,6 @@
 
 import importlib.util
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -75,12 +74,17 @@ class Problems:
     def add(self, message: str, *fixes: str, where: str = "") -> None:
         self._found.append(Problem(message, where, fixes))
 
-    @contextmanager
-    def gather(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
+    def gather(self) -> "Problems":
+        """A context in which an input error is kept, and ends only the block."""
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, InputError):
             self._found += error.unworded
+        return isinstance(error, InputError)
 
     def raise_any(self) -> None:
         if self._found:

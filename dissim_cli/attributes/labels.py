@@ -254,8 +254,13 @@ class _Matcher:
     def __init__(self, known: Iterable[str], key: Callable[[str], str]) -> None:
         self._known = set(known)
         self._key = key
-        keys = Counter(map(key, self._known))
-        self._by_key = {key(label): label for label in self._known if keys[key(label)] == 1}
+        self._by_key: dict[str, str | None] = {}
+        for label in self._known:
+            spelling = key(label)
+            self._by_key[spelling] = None if spelling in self._by_key else label
 
     def get(self, label: str) -> str:
-        return label if label in self._known else self._by_key.get(self._key(label), label)
+        if label in self._known or not self._known:
+            return label
+        known = self._by_key.get(self._key(label))
+        return label if known is None else known

@@ -53,6 +53,9 @@ class EncodedTable:
         return complete
 
     def take(self, rows: Ints) -> "EncodedTable":
+        """Taking all of the rows in order gives the table itself, with its layouts."""
+        if len(rows) == self.rows and (rows == np.arange(len(rows))).all():
+            return self
         return EncodedTable(block.take(rows) for block in self.blocks)
 
     def of_kind(self, kind: type[Kind]) -> list[Kind]:

@@ -51,9 +51,14 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
     """Lay out arrays of columns by rows as panels x columns x WIDTH, padded with the last row."""
     whole, at = rows // WIDTH, 0
     panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
+    if not whole and len(blocks) > 1:  # so few rows that each step costs more than its cells
+        blocks = [np.concatenate(blocks, dtype=dtype)]
     for block in blocks:
         part, at = panels[:, at : at + len(block)], at + len(block)
-        part[:whole] = block[:, : whole * WIDTH].reshape(len(block), whole, WIDTH).swapaxes(0, 1)
+        if whole:
+            part[:whole] = (
+                block[:, : whole * WIDTH].reshape(len(block), whole, WIDTH).swapaxes(0, 1)
+            )
         if rows % WIDTH:
             part[whole] = block[:, -1:]
             part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]
@@ -65,7 +70,7 @@ def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     if not (count := math.prod(shape)):
         return np.empty(shape, dtype)
     spare = np.empty(count + 8, dtype)
-    offset = -spare.ctypes.data % 64 // 8
+    offset = -spare.__array_interface__["data"][0] % 64 // 8
     return spare[offset : offset + count].reshape(shape)
 
 

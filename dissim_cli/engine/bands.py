@@ -11,8 +11,8 @@ import numpy as np
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutVector
 from dissim_cli.engine.passes import Consumer, Engine
-from dissim_cli.engine.regions import Region, bands, blocks
-from dissim_cli.measuring.tile_source import Tile, TileSource
+from dissim_cli.engine.regions import Region, bands, blocks, strips
+from dissim_cli.measuring.tile_source import ROW_STEP, Tile, TileSource
 
 _MIRROR_FROM_COLUMNS = 48  # below this, computing a pair again is faster than transposing it
 
@@ -106,5 +106,7 @@ def in_memory(
     mirrors = not condensed and matrix.mirrored and matrix.column_count >= _MIRROR_FROM_COLUMNS
     cut = bands if condensed else blocks
     regions = cut(matrix, condensed or mirrors, engine.executor.task_pairs)
+    if matrix.shape[0] <= ROW_STEP and not matrix.same:
+        regions = strips(matrix)
     engine.run(matrix, regions, [*before, _InPlace(Filler(out, matrix.shape[0], mirrors=mirrors))])
     return out

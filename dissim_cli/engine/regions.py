@@ -25,20 +25,22 @@ class Region:
     columns: range
     upper: bool = False
     """Whether only the pairs right of the diagonal are wanted."""
+    tile_columns: int = TILE_COLUMNS
 
     @property
     def pairs(self) -> int:
         return len(self.rows) * len(self.columns)
 
     def tiles(self) -> Iterator[tuple[range, range]]:
-        """Tiles end at multiples of TILE_COLUMNS in every region. So a row's sum within a tile,
+        """Tiles end at the same columns in every region. So a row's sum within a tile,
         and with it the summary, is the same however the matrix is cut."""
-        width = min(max(len(self.columns), COLUMN_STEP), TILE_COLUMNS)
-        height = _TILE_PAIRS // width // TILE_ROWS * TILE_ROWS
+        step = self.tile_columns
+        width = min(max(len(self.columns), COLUMN_STEP), step)
+        height = max(_TILE_PAIRS // width // TILE_ROWS, 1) * TILE_ROWS
         for rows in _cut(self.rows, height):
             first = max(self.columns.start, _left_edge(rows) if self.upper else 0)
-            for edge in range(first - first % TILE_COLUMNS, self.columns.stop, TILE_COLUMNS):
-                if columns := range(max(edge, first), min(edge + TILE_COLUMNS, self.columns.stop)):
+            for edge in range(first - first % step, self.columns.stop, step):
+                if columns := range(max(edge, first), min(edge + step, self.columns.stop)):
                     yield rows, columns
 
 
@@ -50,13 +52,14 @@ class RegionGrid:
     height: int
     width: int
     upper: bool
+    tile_columns: int = TILE_COLUMNS
 
     def __iter__(self) -> Iterator[Region]:
         for rows in _cut(range(self.shape[0]), self.height):
             first = _left_edge(rows) if self.upper else 0
             for edge in range(first - first % self.width, self.shape[1], self.width):
                 columns = range(max(edge, first), min(edge + self.width, self.shape[1]))
-                yield Region(rows, columns, self.upper)
+                yield Region(rows, columns, self.upper, self.tile_columns)
 
     @property
     def pairs(self) -> int:
@@ -77,6 +80,12 @@ def bands(matrix: TileSource, upper: bool, pairs: int) -> RegionGrid:
 def blocks(matrix: TileSource, upper: bool, pairs: int) -> RegionGrid:
     """For consumers that take the matrix in any order."""
     return _grid(matrix, upper, pairs, min(matrix.shape[1], 8 * TILE_COLUMNS))
+
+
+def strips(matrix: TileSource) -> RegionGrid:
+    """For a few rows against very many, where tiles of the usual width are too brief to pay."""
+    step = 8 * TILE_COLUMNS
+    return RegionGrid(matrix.shape, ROW_STEP, 2 * step, upper=False, tile_columns=step)
 
 
 def squares(matrix: TileSource, pairs: int) -> list[Region]:

@@ -36,8 +36,7 @@ class PairwiseMatrix(TileSource):
 
     def among(self, rows: Ints, columns: Ints | None = None) -> "PairwiseMatrix":
         right = None if columns is None else self.right.take(columns)
-        is_all = len(rows) == self.shape[0] and np.array_equal(rows, np.arange(len(rows)))
-        return PairwiseMatrix(self.config, self.left if is_all else self.left.take(rows), right)
+        return PairwiseMatrix(self.config, self.left.take(rows), right)
 
     def tile(self, rows: range, columns: range, purpose: str = "values") -> Tile:
         kernel, window = self.kernel, Window(rows.start, columns.start, len(rows), len(columns))

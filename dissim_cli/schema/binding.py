@@ -1,7 +1,7 @@
 """Matching a schema's entries to a table's columns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from dissim_cli.attributes.base import Attribute
@@ -33,6 +33,18 @@ class Binding:
 def bind(schema: Schema, table: Table, beside_reference: bool = False) -> Binding:
     """Beside a reference, a table may lack the columns that the schema ignores."""
     return _Binder(schema, table).bind(beside_reference)
+
+
+def bind_query(schema: Schema, table: Table, reference: Sequence[Run]) -> Binding:
+    """With the reference's runs. Queries mostly have one header, so the last binding is kept."""
+    key = table.headers, table.row_names, reference
+    if (last := schema.last_binding.get("query")) and last[0] == key:
+        binding: Binding = last[1]
+        return binding
+    binding = bind(schema, table, beside_reference=True)
+    binding = replace(binding, runs=align(binding.runs, reference, table))
+    schema.last_binding["query"] = key, binding
+    return binding
 
 
 def in_runs(entries: Iterable[Run]) -> list[Run]:

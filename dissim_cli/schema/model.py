@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeAlias
 
 import pydantic
@@ -73,6 +73,7 @@ class Schema:
     """Columns that a command needs even where the schema leaves them out."""
     presence: bool = False
     """Whether its numeric columns have been turned into presences."""
+    last_binding: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
 
     def with_measure(self, name: str | None) -> "Schema":
         """The schema's options stay only if it is the same measure."""

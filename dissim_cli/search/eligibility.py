@@ -52,6 +52,10 @@ class Side:
     def included(self) -> Ints:
         return np.arange(self.count) if self.excluded is None else np.flatnonzero(~self.excluded)
 
+    @property
+    def included_count(self) -> int:
+        return self.count - (0 if self.excluded is None else int(np.count_nonzero(self.excluded)))
+
 
 class Eligibility:
     def __init__(self, matrix: TileSource, search: Search) -> None:

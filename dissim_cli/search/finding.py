@@ -46,20 +46,18 @@ def search_rows(
     Before the work, `foresee` is told about how many there will be, and may refuse by raising.
     """
     eligibility = Eligibility(matrix, search)
-    queries, candidates = eligibility.queries.included(), eligibility.candidates.included()
+    queries, candidates = eligibility.queries.included(), eligibility.candidates.included_count
     if search.rows is not None:
         queries = np.intersect1d(queries, search.rows, assume_unique=True)
-    if not len(queries) or not len(candidates):
+    if not len(queries) or not candidates:
         return
-    k, limit = min(search.k or 0, len(candidates)), search.limit(matrix.sign)
+    k, limit = min(search.k or 0, candidates), search.limit(matrix.sign)
     is_triangle = matrix.mirrored and search.groups is None and search.rows is None
-    plan: Plan | None = _tree_search(
-        matrix, search, eligibility, queries, candidates, k, is_triangle
-    )
+    plan: Plan | None = _tree_search(matrix, search, eligibility, queries, k, is_triangle)
     is_triangle &= plan is None
     plan = plan or RowScan(matrix, eligibility, k, limit)
 
-    per_row = float(k or len(candidates))
+    per_row = float(k or candidates)
     if search.within is not None and per_row * len(queries) > _MOST_HELD:
         per_row = _sampled_lines(plan, queries, per_row)
     foresee(per_row * len(queries))
@@ -80,33 +78,33 @@ def _tree_search(
     search: Search,
     eligibility: Eligibility,
     queries: Ints,
-    candidates: Ints,
     k: int,
     is_triangle: bool,
 ) -> TreeSearch | None:
     """None where a scan would be faster."""
-    if not isinstance(matrix, PairwiseMatrix) or len(candidates) < LEAST_TREE_ROWS:
+    side, candidates = eligibility.candidates, eligibility.candidates.included_count
+    if not isinstance(matrix, PairwiseMatrix) or candidates < LEAST_TREE_ROWS:
         return None
     family, reference = family_of(matrix.config), matrix.right
-    groups = None if search.apart else eligibility.candidates.groups
+    groups = None if search.apart else side.groups
     recurs = search.recurs and groups is None
     if len(queries) < LEAST_TREE_QUERIES and not recurs:
         return None
     if reference.width > MOST_TREE_COLUMNS:
         return None
     key = "bounds of one row", matrix.config
-    bounds = reference.derived(key, lambda: family.bounds(*[reference.take(candidates[:1])] * 2))
+    bounds = reference.derived(key, lambda: family.bounds(*[reference.take(np.arange(1))] * 2))
     if bounds is None:
         return None
-    scanned = len(candidates) / (1 + is_triangle)
+    scanned = candidates / (1 + is_triangle)
     if groups is not None and search.groups:
-        sizes = np.bincount(groups[candidates], minlength=int(search.groups[0].max()) + 1)
+        sizes = np.bincount(groups[side.included()], minlength=int(search.groups[0].max()) + 1)
         scanned = float(sizes[search.groups[0][queries]].mean())
         if scanned < LEAST_TREE_ROWS / 4:
             return None
 
     def build() -> SearchTree:
-        return SearchTree.build(family, reference, candidates, groups)
+        return SearchTree.build(family, reference, side.included(), groups)
 
     is_shared = search.groups is None or (search.apart and search.groups[1].min() >= 0)
     tree = (

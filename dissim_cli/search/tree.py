@@ -56,9 +56,7 @@ class SearchTree:
     ) -> "SearchTree":
         """Over some of a reference's rows."""
         # A table of its own, so that the layout that serves only the division is not kept.
-        table = (
-            reference.take(rows) if len(rows) < reference.rows else EncodedTable(reference.blocks)
-        )
+        table = EncodedTable(reference.take(rows).blocks)
         own_groups = None if groups is None else groups[rows]
         order, starts, sizes, children = divide(bounds_of(family, table), len(rows), own_groups)
         del table
@@ -76,7 +74,7 @@ class SearchTree:
         lasts = np.repeat(leaf_starts + leaf_sizes - 1, counts * WIDTH)
         rows = rows[order[np.minimum(places, lasts)]]
 
-        table = reference.take(rows)
+        table = EncodedTable(reference.take(rows).blocks)
         boxes = _boxes(nodes, bounds_of(family, table).right)
         return cls(table, rows, places > lasts, nodes, boxes, _depth(children))
 

@@ -4,14 +4,16 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from dissim_cli.arrays import Array
+from dissim_cli.arrays import Array, Ints
 from dissim_cli.errors import refusal
 from dissim_cli.tables import arrow, limits
+from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
 from dissim_cli.tables.stores import CellStore
 from dissim_cli.tables.table import Table
@@ -65,6 +67,22 @@ def _one_row(names: list[Any], cells: list[Any], index: Any) -> Table:
     return Table(ONE_ROW, headers, 1, _RowCells(headers, cells), index=index)
 
 
+class _OneText(Column):
+    """Gives its label without Arrow, each of whose calls takes longer than a query's search."""
+
+    kind = "text"
+
+    def __init__(self, source: Source, header: str, text: str) -> None:
+        self.source, self.header, self._text = source, header, text
+
+    def distinct(self) -> tuple[list[str], Ints]:
+        return [self._text.strip()], np.zeros(1, np.int32)
+
+    @cached_property
+    def _stored(self) -> Any:
+        return arrow.from_texts([self._text])
+
+
 @dataclass(frozen=True, eq=False)
 class _RowCells(CellStore):
     headers: list[str]
@@ -72,6 +90,11 @@ class _RowCells(CellStore):
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
         return [self._to_arrow(at) for at in positions]
+
+    def column(self, source: Source, header: str, position: int) -> Column:
+        if isinstance(cell := self.cells[position], str) and cell.isprintable():
+            return _OneText(source, header, cell)
+        return super().column(source, header, position)
 
     def numbers(self, positions: Sequence[int]) -> Array | None:
         cells = [self.cells[at] for at in positions]

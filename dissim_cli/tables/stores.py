@@ -9,12 +9,17 @@ import pyarrow as pa
 
 from dissim_cli.arrays import Array
 from dissim_cli.tables import arrow
+from dissim_cli.tables.column import Column
+from dissim_cli.tables.source import Source
 
 
 class CellStore(ABC):
     @abstractmethod
     def columns(self, positions: Sequence[int]) -> list[Any]:
         """An Arrow array for each column."""
+
+    def column(self, source: Source, header: str, position: int) -> Column:
+        return Column(source, header, *self.columns([position]))
 
     def stacked(self, positions: Sequence[int]) -> Any | None:
         """The columns end to end in one Arrow array, or None if their types differ."""

@@ -37,7 +37,7 @@ class Table:
         ]
 
     def column(self, position: int) -> Column:
-        return self.columns([position])[0]
+        return self.cells.column(self.source, self.headers[position], position)
 
     def declared_order(self, position: int) -> list[str] | None:
         """The levels of an ordered Categorical, lowest first."""
