@@ -19,6 +19,7 @@ def check(
     holdout: TableSource | None = None,
     only: Names = (),
     measure: str | None = None,
+    min_compared: float | None = None,
     seed: Seed = 0,
     threads: Count | None = None,
     scheduler: str | None = None,
@@ -26,4 +27,6 @@ def check(
     """Run the schema's checks. One that cannot be evaluated raises `InputError`."""
     inputs = Inputs(table, schema, against, measure)
     with engine_of(threads, scheduler) as engine:
-        return run_checks(inputs, holdout, as_names(only), seed, engine, Notes())
+        verdict = run_checks(inputs, engine, Notes(), holdout, as_names(only), seed, min_compared)
+    verdict.require_evaluated()
+    return verdict

@@ -7,9 +7,11 @@ import sys
 from typing import Annotated
 
 import typer
+from typer.core import TyperCommand
 
 from dissim_cli.cli import delta
 from dissim_cli.cli.check import check
+from dissim_cli.cli.check_reports import CheckCommand
 from dissim_cli.cli.cluster import cluster
 from dissim_cli.cli.compute import compute
 from dissim_cli.cli.describe import describe
@@ -32,6 +34,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine or a bug.",
 )
+_PARSERS: dict[str, type[TyperCommand]] = {"check": CheckCommand, "embed": EmbedCommand}
 for command in (
     init,
     describe,
@@ -47,7 +50,7 @@ for command in (
     mantel,
     report,
 ):
-    parser = EmbedCommand if command is embed else None
+    parser = _PARSERS.get(command.__name__)
     app.command(cls=parser, no_args_is_help=command is not measures)(command)
 app.add_typer(delta.app, name="delta")
 add_no_sync(app)

@@ -95,7 +95,7 @@ def report_error(error: Exception, debug: bool = False) -> int:
         return _BROKEN_PIPE
     if debug:
         _print_to_stderr("".join(traceback.format_exception(error)).rstrip())
-    known = _as_known(error)
+    known = as_known(error)
     for problem in known.unworded[:_MOST_PROBLEMS]:
         say("error", str(problem.worded(in_shell)))
     if (more := len(known.unworded) - _MOST_PROBLEMS) > 0:
@@ -108,7 +108,7 @@ def _abandon(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _as_known(error: Exception) -> DissimError:
+def as_known(error: Exception) -> DissimError:
     if isinstance(error, DissimError):
         return error
     if isinstance(error, MemoryError):
