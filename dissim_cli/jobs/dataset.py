@@ -19,8 +19,7 @@ from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows
 from dissim_cli.jobs.ids import Ids, read_ids
 from dissim_cli.jobs.like_errors import raise_merged
-from dissim_cli.schema.binding import Binding, Run, align, bind, columns_read
-from dissim_cli.schema.binding import Binding, Run, bind, bind_query
+from dissim_cli.schema.binding import Binding, Run, bind, bind_query, columns_read
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
 from dissim_cli.schema.reading import read_table
@@ -136,10 +135,6 @@ def read_dataset(
     table = read_table(source, schema)
     if schema.long and reference is not None:
         table = with_columns(table, columns_read(reference))
-    binding = bind(schema, table, beside_reference=expected is not None)
-    runs = binding.runs if reference is None else align(binding.runs, reference, table)
-        needed = (n for run in reference for name in run.names for n in run.attribute.sources(name))
-        table = with_columns(table, needed)
     if reference is None:
         binding = bind(schema, table, beside_reference=expected is not None)
     else:
