@@ -16,6 +16,7 @@ def init(
     measure: str | None = None,
     transpose: bool = False,
     long: Names | None = None,
+    checks: bool = False,
     delimiter: str | None = None,
     encoding: str | None = None,
     header: bool | None = None,
@@ -27,7 +28,9 @@ def init(
     `long` names the columns of the IDs, of the attributes and of any values.
     """
     csv = {"delimiter": delimiter, "encoding": encoding, "header": header}
-    drafted = _draft(table, measure, transpose, long, **csv, skip_rows=skip_rows, sheet=sheet)
+    drafted = _draft(
+        table, measure, transpose, long, checks, **csv, skip_rows=skip_rows, sheet=sheet
+    )
     return drafted.text(in_python)
 
 
@@ -38,6 +41,7 @@ def draft_schema(
     measure: str | None = None,
     transpose: bool = False,
     long: Names | None = None,
+    checks: bool = False,
     delimiter: str | None = None,
     encoding: str | None = None,
     header: bool | None = None,
@@ -46,11 +50,20 @@ def draft_schema(
 ) -> dict[str, Any]:
     """What `init` gives for the same options, as a mapping to edit and to pass as a `schema`."""
     csv = {"delimiter": delimiter, "encoding": encoding, "header": header}
-    return _draft(table, measure, transpose, long, **csv, skip_rows=skip_rows, sheet=sheet).schema()
+    return _draft(
+        table, measure, transpose, long, checks, **csv, skip_rows=skip_rows, sheet=sheet
+    ).schema()
 
 
 def _draft(
-    table: TableSource, measure: str | None, transpose: bool, long: Names | None, **csv: Any
+    table: TableSource,
+    measure: str | None,
+    transpose: bool,
+    long: Names | None,
+    checks: bool,
+    **csv: Any,
 ) -> Draft:
     names = long.split(",") if isinstance(long, str) else list(long or ())
-    return draft.draft_schema(table, draft.DraftOptions(csv, measure, transpose, names))
+    return draft.draft_schema(
+        table, draft.DraftOptions(csv, measure, transpose, names, checks=checks)
+    )

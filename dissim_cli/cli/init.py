@@ -41,6 +41,12 @@ def init(
             help="The file has a line for each cell. With no VALUE, a line is a presence.",
         ),
     ] = None,
+    checks: Annotated[
+        bool,
+        typer.Option(
+            "--checks", help="Also draft checks that another sample like DATA would pass."
+        ),
+    ] = False,
     delimiter: Annotated[str | None, _reading("The separator of cells.", metavar="CHAR")] = None,
     encoding: Annotated[str | None, _reading("The text's encoding.", metavar="NAME")] = None,
     header: Annotated[
@@ -66,7 +72,7 @@ def init(
             "sheet": sheet,
         }
         names = [] if long is None else shared.column_names([long]) or [long]
-        draft = draft_schema(data, DraftOptions(csv, measure, transpose, names))
+        draft = draft_schema(data, DraftOptions(csv, measure, transpose, names, checks=checks))
         file.write(draft.text(in_shell).encode())
     if not quiet and not is_stream(output):
         extent = f"{plural(draft.columns, 'column')}, {plural(draft.comments, 'comment')} to read"

@@ -4,13 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dissim_cli.drafting.entries import Entry
 from dissim_cli.text import listing, plural, printable, to_yaml, yaml_entry
 from dissim_cli.wording import Wording
 
 _COMMENT_COLUMN = 44
+_ON_CHECKS = "# Another sample like this table would pass these, checked against it."
+
+
+class DraftedCheck(NamedTuple):
+    kind: str
+    options: Mapping[str, Any]
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Draft:
     doubts: Mapping[str, Sequence[str]]
     """About the settings, by key."""
     entries: Sequence[Entry]
+    checks: Sequence[DraftedCheck] = ()
 
     @property
     def columns(self) -> int:
@@ -36,7 +44,8 @@ class Draft:
     def schema(self) -> dict[str, Any]:
         """Its entries share nothing, so that each can be edited alone."""
         columns = {entry.key: deepcopy(entry.guess.entry()) for entry in self.entries}
-        return {**self.settings, "columns": columns}
+        checks = [{check.kind: deepcopy(check.options)} for check in self.checks]
+        return {**self.settings, "columns": columns} | ({"checks": checks} if checks else {})
 
     def text(self, wording: Wording) -> str:
         lines = [
@@ -54,6 +63,10 @@ class Draft:
             lines.append(
                 _line(entry.key, entry.guess.entry(), [*extent, *entry.guess.doubts], "  ")
             )
+        if self.checks:
+            lines += [_ON_CHECKS, "checks:"]
+        for kind, options, comment in self.checks:
+            lines.append(_line(kind, options, [comment] * bool(comment), "  - "))
         return "\n".join(lines) + "\n"
 
     def notes(self) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from dissim_cli.drafting.roles import role_of
 from dissim_cli.drafting.shape_remarks import remark_on_shape
 from dissim_cli.drafting.shapes import Shape, draft_long, draft_transpose
 from dissim_cli.drafting.suiting import measure_setting, suit
-from dissim_cli.errors import refusal
+from dissim_cli.errors import Notes, refusal
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.measuring.mixed import GOWER
 from dissim_cli.schema.model import IGNORE, VERSION
@@ -43,12 +43,15 @@ class DraftOptions:
     """The columns of the IDs, of the attributes' names and of any values."""
     keeps_index: bool = False
     """Whether a frame's index stays its IDs, even beside a column that could name the rows."""
+    checks: bool = False
 
 
 def draft_schema(source: TableSource, options: DraftOptions) -> Draft:
     if options.transpose and options.long:
         raise refusal(f"{argument('transpose')} excludes {argument('long')}.")
-    return _Drafter(source, options).draft()
+    drafter = _Drafter(source, options)
+    draft = drafter.draft()
+    return drafter.with_checks(draft) if options.checks else draft
 
 
 class _Drafter:
@@ -93,6 +96,14 @@ class _Drafter:
         settings, doubts = self._settings(id_at, entries)
         name = Path(self._table.source.name).name
         return Draft(name, remarks, settings, doubts | {"id": id_doubts}, entries)
+
+    def with_checks(self, draft: Draft) -> Draft:
+        # Late, since a plain draft needs none of the measures' machinery.
+        from dissim_cli.drafting.checks import draft_checks
+        from dissim_cli.jobs.job import Inputs, prepare
+
+        job = prepare(Inputs(self._layout.table, draft.schema()), Notes())
+        return replace(draft, checks=draft_checks(job))
 
     def _positions(self, id_at: int | None) -> tuple[list[int], Groups]:
         """The columns to judge, and those that are left out whatever they hold."""

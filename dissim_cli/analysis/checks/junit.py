@@ -1,5 +1,6 @@
 """The checks as JUnit XML, which CI systems show as tests."""
 
+from collections import Counter
 from pathlib import Path
 
 from dissim_cli.analysis.checks.outcome import Outcome
@@ -20,10 +21,11 @@ def to_junit(outcomes: list[Outcome], table_name: str) -> bytes:
     }
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", totals, name=_SUITE)
+    seen = Counter[str]()
     for outcome in outcomes:
-        case = ElementTree.SubElement(
-            suite, "testcase", name=outcome.name, classname=printable(table_name)
-        )
+        seen[outcome.name] += 1  # a CI system may show just one test of each name
+        name = outcome.name + f" ({seen[outcome.name]})" * (seen[outcome.name] > 1)
+        case = ElementTree.SubElement(suite, "testcase", name=name, classname=printable(table_name))
         message, findings = printable(outcome.message), list(map(printable, outcome.findings))
         if tag := _ELEMENTS.get(outcome.status):
             ElementTree.SubElement(case, tag, message=message).text = "\n".join(findings)
