@@ -17,6 +17,9 @@ GROUPS = (
     "reading",
     "writing",
     "commands",
+    "checks",
+    "faults",
+    "memorization",
     "workers",
     "delta",
 )

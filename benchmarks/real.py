@@ -15,16 +15,23 @@ _FILES = {
 }
 
 
+def _schema(name):
+    return yaml.safe_load((Path(FOLDER) / name / "schema.yaml").read_text())
+
+
+def read(name):
+    """A frame of every column. "?" stays a label."""
+    schema = _schema(name)
+    names = list(schema["columns"]) if "csv" in schema else None
+    return pd.read_csv(Path(FOLDER) / name / _FILES[name], names=names, skipinitialspace=True)
+
+
 def load(name):
-    """A frame of the compared columns, and its schema. "?" stays a label."""
-    folder = Path(FOLDER) / name
-    schema = yaml.safe_load((folder / "schema.yaml").read_text())
-    columns, has_header = schema["columns"], "csv" not in schema
-    frame = pd.read_csv(
-        folder / _FILES[name], names=None if has_header else list(columns), skipinitialspace=True
-    )
+    """A frame of the compared columns, and its schema."""
+    schema = _schema(name)
+    columns = schema["columns"]
     ignored = [key for key, entry in columns.items() if entry == "ignore"]
-    frame = frame.drop(columns=[*ignored, schema["id"]] if has_header else ignored)
+    frame = read(name).drop(columns=[*ignored, schema["id"]] if "id" in schema else ignored)
     return frame, {"missing": [], "columns": {k: v for k, v in columns.items() if k not in ignored}}
 
 
