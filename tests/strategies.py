@@ -56,3 +56,18 @@ def number_arrays(missing=True):
             max_size=shape[0],
         ).map(np.array)
     )
+
+
+@st.composite
+def sparse_arrays(draw, negative=True, columns=20):
+    """Mostly 0, and wide enough to be held sparse. Rows are often near copies of earlier ones."""
+    value = _NUMBERS if negative else _NUMBERS.map(abs)
+    changes = st.dictionaries(
+        st.integers(0, 5), value | value | value | st.just(np.nan), max_size=4
+    )
+    rows = [np.zeros(columns)]
+    for _ in range(draw(st.integers(3, 7))):
+        rows.append(rows[draw(st.integers(0, len(rows) - 1))].copy())
+        for column, cell in draw(changes).items():
+            rows[-1][column] = cell
+    return np.array(rows[1:])

@@ -73,10 +73,13 @@ class Labels:
         return np.array([*new_codes, -1], np.int32).take(self.codes)
 
     def profile(self, ordered: bool = False) -> Profile:
-        counts = self.counts()
+        return self.profile_of(self.counts(), len(self.codes), ordered)
+
+    def profile_of(self, counts: Ints, rows: int, ordered: bool = False) -> Profile:
+        """Of any column that has these labels so often."""
         commonest = np.argsort(-counts, kind="stable")[:_MOST_COUNTS]
         return {
-            "missing": len(self.codes) - int(counts.sum()),
+            "missing": rows - int(counts.sum()),
             "distinct": int(np.count_nonzero(counts)),
             "mode": self.labels[commonest[0]] if counts.any() else None,
             "counts": {

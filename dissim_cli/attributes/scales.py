@@ -8,11 +8,20 @@ from typing import Literal
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Mask
+from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.attributes.base import Attribute, Cells
 from dissim_cli.attributes.field import Field
-from dissim_cli.attributes.statistics import filled, filled_columns, means_and_deviations, quantiles
+from dissim_cli.attributes.statistics import (
+    NumberCells,
+    extremes,
+    filled,
+    filled_columns,
+    means_and_deviations,
+    quantiles,
+)
 from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.sparse import SparseNumbers
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.text import plural
 
 ScaleName = Literal["range", "zscore", "mean_absolute_deviation", "iqr", "max_abs", "rank", "none"]
@@ -80,7 +89,13 @@ class NumberScales:
             low, high = (None, None) if math.isnan(low) else (low, high)
             yield NumberScale(self.methods[at], centre, spread, low, high, self.ranks.get(at))
 
-    def encode(self, values: Floats, field: Field, weight: float, ordinal: bool = False) -> Numbers:
+    def encode(
+        self, values: NumberCells, field: Field, weight: float, ordinal: bool = False
+    ) -> Numbers:
+        if isinstance(values, SparseArray):
+            if not self.ranks and self._units is None:
+                return self._encode_sparse(values, field, weight)
+            values = values.dense()
         observed, far_outside = ~np.isnan(values), self._far_outside(values, field)
         if self.ranks:
             values = values.copy()
@@ -117,11 +132,35 @@ class NumberScales:
         lows, highs = self.lows[:, None], self.highs[:, None]
         if not (outside := (values < lows) | (values > highs)).any():
             return None
-        counts = outside.sum(axis=1)
-        for count in dict.fromkeys(counts[counts > 0].tolist()):
-            field.note(f"{plural(count, 'value')} outside the reference's range", counts == count)
+        _note_outside(outside.sum(axis=1), field)
+        lows, highs = self._far_limits()
+        return (values < lows[:, None]) | (values > highs[:, None])
+
+    def _far_limits(self) -> tuple[Floats, Floats]:
         with np.errstate(over="ignore"):
-            return (values < lows - (highs - lows)) | (values > highs + (highs - lows))
+            return self.lows - (self.highs - self.lows), self.highs + (self.highs - self.lows)
+
+    def _encode_sparse(self, cells: SparseArray, field: Field, weight: float) -> SparseNumbers:
+        def outside(lows: Floats, highs: Floats) -> Ints:
+            return cells.count(lambda values, at: (values < lows[at]) | (values > highs[at]))
+
+        far_limits = None
+        if not field.is_reference:
+            _note_outside(outside(self.lows, self.highs), field)
+            far_limits = self._far_limits() if outside(*self._far_limits()).any() else None
+        return SparseNumbers(
+            names=field.names,
+            weight=weight,
+            cells=cells,
+            origins=self.centres,
+            spreads=self.spreads,
+            far_limits=far_limits,
+        )
+
+
+def _note_outside(counts: Ints, field: Field) -> None:
+    for count in dict.fromkeys(counts[counts > 0].tolist()):
+        field.note(f"{plural(count, 'value')} outside the reference's range", counts == count)
 
 
 class ScaledAsNumbers(Attribute[Cells, NumberScales]):
@@ -134,11 +173,7 @@ class ScaledAsNumbers(Attribute[Cells, NumberScales]):
         return NumberScales.of(scales)
 
 
-def extremes(values: Floats) -> tuple[Floats, Floats]:
-    return np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-
-
-def fit_scales(values: Floats, field: Field, method: str) -> NumberScales:
+def fit_scales(values: NumberCells, field: Field, method: str) -> NumberScales:
     lows, highs = extremes(values)
     with np.errstate(over="ignore"):
         centres, spreads = lows.copy(), highs - lows
@@ -162,8 +197,8 @@ def fit_scales(values: Floats, field: Field, method: str) -> NumberScales:
             spreads[at] = top - centres[at]
     elif method != "range":
         own_centres, own_spreads = np.zeros((2, len(values)))
-        for columns, cells in filled_columns(values):
-            own_centres[columns], own_spreads[columns] = _CENTRES_AND_SPREADS[method](cells)
+        for columns, cells, zeros in filled_columns(values):
+            own_centres[columns], own_spreads[columns] = _CENTRES_AND_SPREADS[method](cells, zeros)
         falls_back = varies & (own_spreads == 0)
         field.note(f"its {method} is 0, so it is scaled by its range", falls_back)
         methods = np.where(falls_back, "range", method).tolist()
@@ -174,19 +209,20 @@ def fit_scales(values: Floats, field: Field, method: str) -> NumberScales:
     return NumberScales(methods, centres, spreads, lows, highs, ranks)
 
 
-def _mean_absolute_deviation(values: Floats) -> tuple[Floats, Floats]:
+def _mean_absolute_deviation(values: Floats, zeros: int) -> tuple[Floats, Floats]:
     lows = values.min(axis=1)
     above = values - lows[:, None]  # far from 0, the mean itself would round too coarsely
-    means = means_and_deviations(above)[0]
-    return lows + means, means_and_deviations(np.abs(above - means[:, None]))[0]
+    means = means_and_deviations(above, zeros)[0]
+    return lows + means, means_and_deviations(np.abs(above - means[:, None]), zeros)[0]
 
 
-def _median_and_iqr(values: Floats) -> tuple[Floats, Floats]:
+def _median_and_iqr(values: Floats, zeros: int) -> tuple[Floats, Floats]:
     ordered = np.sort(values)
-    return quantiles(ordered, 0.5), quantiles(ordered, 0.75) - quantiles(ordered, 0.25)
+    first, median, third = (quantiles(ordered, share, zeros) for share in (0.25, 0.5, 0.75))
+    return median, third - first
 
 
-_CENTRES_AND_SPREADS: dict[str, Callable[[Floats], tuple[Floats, Floats]]] = {
+_CENTRES_AND_SPREADS: dict[str, Callable[[Floats, int], tuple[Floats, Floats]]] = {
     "zscore": means_and_deviations,
     "mean_absolute_deviation": _mean_absolute_deviation,
     "iqr": _median_and_iqr,

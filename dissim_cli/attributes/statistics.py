@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Profile
+from dissim_cli.blocks.sparse_array import SparseArray
+
+NumberCells: TypeAlias = Floats | SparseArray
 
 _BINS = 10
 _BIN_STARTS = np.arange(_BINS + 1) / _BINS
 _CELLS_AT_ONCE = 2**16
+_SPARSE_COLUMNS_AT_ONCE = 2**12
 
 
 def filled(values: Floats) -> Floats:
@@ -19,28 +24,64 @@ def filled(values: Floats) -> Floats:
     return values[~missing] if missing.any() else values
 
 
-def filled_columns(values: Floats) -> Iterator[tuple[Ints, Floats]]:
+def extremes(values: NumberCells) -> tuple[Floats, Floats]:
+    if isinstance(values, SparseArray):
+        return values.reduce(np.fmin), values.reduce(np.fmax)
+    return np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+
+
+def filled_columns(values: NumberCells) -> Iterator[tuple[Ints, Floats, int]]:
     """The columns without their missing cells, in groups that are left equally long.
 
-    Each group comes with its columns' positions. Columns with no value are left out.
+    Each group comes with its columns' positions, and with how many more `zeros` each column has
+    than the one that it starts with: 0 unless it is sparse. Columns with no value are left out.
     """
+    if isinstance(values, SparseArray):
+        yield from _listed_columns(values)
+        return
     step = max(_CELLS_AT_ONCE // values.shape[1], 1)
     for first in range(0, len(values), step):
         part = np.ascontiguousarray(values[first : first + step])  # the order of sums depends on it
         observed = ~np.isnan(part)
         if observed.all():
-            yield first + np.arange(len(part)), part
+            yield first + np.arange(len(part)), part, 0
             continue
         counts = observed.sum(axis=1)
         for count in np.unique(counts[counts > 0]).tolist():
             columns = np.flatnonzero(counts == count)
-            yield first + columns, part[columns][observed[columns]].reshape(-1, count)
+            yield first + columns, part[columns][observed[columns]].reshape(-1, count), 0
 
 
-def quantiles(ordered: Floats, share: float) -> Floats:
+def _listed_columns(cells: SparseArray) -> Iterator[tuple[Ints, Floats, int]]:
+    zeros = cells.length - cells.sizes
+    counts = cells.count(lambda values, _: ~np.isnan(values)) - zeros
+    keys = counts * (cells.length + 1) + zeros
+    order = np.argsort(keys, kind="stable")
+    for columns in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        count, unlisted = int(counts[columns[0]]), int(zeros[columns[0]])
+        values = filled(cells.select(columns).values).reshape(len(columns), count)
+        if unlisted:
+            yield columns, np.pad(values, ((0, 0), (1, 0))), unlisted - 1
+        elif count:
+            yield columns, values, 0
+
+
+def quantiles(ordered: Floats, share: float, zeros: int = 0) -> Floats:
     """Interpolated as NumPy and R do by default, on columns that are already sorted."""
-    place = share * (ordered.shape[-1] - 1)
-    return between(ordered[..., math.floor(place)], ordered[..., math.ceil(place)], place % 1)
+    place = share * (ordered.shape[-1] + zeros - 1)
+    low, high = (_at_rank(ordered, rank, zeros) for rank in (math.floor(place), math.ceil(place)))
+    return between(low, high, place % 1)
+
+
+def _at_rank(ordered: Floats, rank: int, zeros: int) -> Floats:
+    if not zeros:
+        return ordered[..., rank]
+    # The zeros push the positive values up, and leave the negative ones where they are.
+    unmoved, moved = (
+        ordered[..., min(rank, ordered.shape[-1] - 1)],
+        ordered[..., max(rank - zeros, 0)],
+    )
+    return np.where(unmoved < 0, unmoved, np.maximum(moved, 0))
 
 
 def between(low: Floats | float, high: Floats | float, share: float) -> Floats:
@@ -50,37 +91,50 @@ def between(low: Floats | float, high: Floats | float, share: float) -> Floats:
         return np.where(np.isinf(span), low * (1 - share) + high * share, exact_at_ends)
 
 
-def means_and_deviations(values: Floats) -> tuple[Floats, Floats]:
-    """The deviation's divisor is n - 1. Equal values give exactly 0, and nothing overflows."""
-    count = values.shape[-1]
+def means_and_deviations(values: Floats, repeats: int = 0) -> tuple[Floats, Floats]:
+    """The deviation's divisor is n - 1. Equal values give exactly 0, and nothing overflows.
+
+    A column's first value counts `repeats` more times.
+    """
+    count = values.shape[-1] + repeats
     units = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=-1))[1])
     firsts = values[..., 0] / units
     centred = values / units[..., None] - firsts[..., None]
     shifts = centred.sum(axis=-1) / count
     centred -= shifts[..., None]
     centred *= centred
-    return (firsts + shifts) * units, np.sqrt(centred.sum(axis=-1) / max(count - 1, 1)) * units
+    squares = centred.sum(axis=-1) + repeats * centred[..., 0]
+    return (firsts + shifts) * units, np.sqrt(squares / max(count - 1, 1)) * units
 
 
-def number_profiles(values: Floats) -> Iterator[Profile]:
+def number_profiles(values: NumberCells) -> Iterator[Profile]:
     rows = values.shape[1]
-    step = max(_CELLS_AT_ONCE // max(rows, 64), 1)
-    for first in range(0, len(values), step):
-        part = values[first : first + step]
-        profiles: list[Profile] = [{"missing": rows} for _ in part]
-        for columns, cells in filled_columns(part):
-            for at, profile in zip(columns.tolist(), _of_sorted(np.sort(cells), rows), strict=True):
+    for part in _in_parts(values):
+        profiles: list[Profile] = [{"missing": rows} for _ in range(len(part))]
+        for columns, cells, zeros in filled_columns(part):
+            for at, profile in zip(columns.tolist(), _profiles(cells, zeros, rows), strict=True):
                 profiles[at] = profile
         yield from profiles
 
 
-def _of_sorted(ordered: Floats, rows: int) -> Iterator[Profile]:
-    lows, highs, count = ordered[:, :1], ordered[:, -1:], ordered.shape[1]
+def _in_parts(values: NumberCells) -> Iterator[NumberCells]:
+    if isinstance(values, SparseArray):
+        columns, step = np.arange(len(values)), _SPARSE_COLUMNS_AT_ONCE
+        return (values.select(columns[at : at + step]) for at in range(0, len(values), step))
+    step = max(_CELLS_AT_ONCE // max(values.shape[1], 64), 1)
+    return (values[at : at + step] for at in range(0, len(values), step))
+
+
+def _profiles(cells: Floats, zeros: int, rows: int) -> Iterator[Profile]:
+    ordered = np.sort(cells)
+    lows, highs, count = ordered[:, :1], ordered[:, -1:], ordered.shape[1] + zeros
     edges = lows * (1 - _BIN_STARTS) + highs * _BIN_STARTS
     starts = np.array([column.searchsorted(at) for column, at in zip(ordered, edges, strict=True)])
+    starts += zeros * (edges > 0)
     starts[:, -1] = count
-    quartiles = [quantiles(ordered, share) for share in (0.25, 0.5, 0.75)]
-    figures = np.column_stack([*means_and_deviations(ordered), lows, *quartiles, highs]).tolist()
+    quartiles = [quantiles(ordered, share, zeros) for share in (0.25, 0.5, 0.75)]
+    moments = means_and_deviations(cells if zeros else ordered, zeros)
+    figures = np.column_stack([*moments, lows, *quartiles, highs]).tolist()
     histograms = zip(edges.tolist(), np.diff(starts).tolist(), strict=True)
     for (mean, std, low, q1, median, q3, high), (bins, counts) in zip(
         figures, histograms, strict=True

@@ -98,6 +98,13 @@ class Block(ABC):
     def is_complete(self) -> bool:
         return bool(self.observed.all())
 
+    def observed_in_rows(self) -> Ints:
+        """How many of each row's cells are not missing."""
+        return np.asarray(self.observed.sum(axis=0))
+
+    def empty_columns(self) -> Mask:
+        return np.asarray(~self.observed.any(axis=1))
+
     def arrays(self) -> dict[str, Array]:
         values = ((field.name, getattr(self, field.name)) for field in fields(self))
         return {key: value for key, value in values if isinstance(value, np.ndarray)}

@@ -8,6 +8,7 @@ import numpy as np
 from dissim_cli.arrays import Array, Floats, Ints, Mask
 from dissim_cli.blocks.base import Block, row_keys
 from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.blocks.terms import Binaries, Coverage, Mismatches, Term, TermRules
 
 _STATES_AT_ONCE = 64
@@ -89,6 +90,15 @@ class Flags(Block):
 
     def zeros_and_ones(self) -> Floats:
         return np.where(self.observed, self.present, np.nan)
+
+    @property
+    def skips_absence(self) -> bool:
+        return self.absent is not None
+
+    def listed(self) -> SparseArray:
+        """1 where present, and NaN where missing."""
+        cells = SparseArray.of(self.present if self.is_complete else self.present | ~self.observed)
+        return cells.with_values(np.where(self.observed[cells.lines(), cells.places], 1, np.nan))
 
     def as_numbers(self) -> Numbers:
         return Numbers.unscaled(self, self.zeros_and_ones())

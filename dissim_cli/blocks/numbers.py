@@ -1,7 +1,7 @@
 """Blocks of values that have an order."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,6 +10,7 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints
 from dissim_cli.blocks.base import Block, row_keys
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.blocks.terms import (
     Differences,
     ExtraTerm,
@@ -81,6 +82,10 @@ class Numbers(Block):
             return self.values
         divisors = np.where(self.spreads == 0, 1, self.spreads)
         return self._with_constants((self.values - self.origins[:, None]) / divisors[:, None])
+
+    def listed(self, form: Callable[["Numbers"], Floats] | None = None) -> SparseArray:
+        """The values other than 0, raw or in a form such as `standardised`."""
+        return SparseArray.of(form(self) if form else self.values)
 
     def lowest(self) -> Floats:
         """Of each column's standardised values, or NaN if it has none."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, Mask
 from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.sparse import identities
 
 T = TypeVar("T")
 Kind = TypeVar("Kind", bound=Block)
@@ -49,7 +50,7 @@ class EncodedTable:
         complete = np.ones(self.rows, bool)
         for block in self.blocks:
             if not block.is_complete:
-                complete &= block.observed.all(axis=0)
+                complete &= block.observed_in_rows() == len(block.names)
         return complete
 
     def take(self, rows: Ints) -> "EncodedTable":
@@ -93,7 +94,7 @@ def side_by_side(*tables: EncodedTable) -> Iterator[tuple[Block, ...]]:
 
 def equal_rows(*tables: EncodedTable) -> list[Ints]:
     """Number the rows of some tables alike where their cells are equal or both missing."""
-    return group_numbers([b.identity() for b in blocks] for blocks in side_by_side(*tables))
+    return group_numbers(map(identities, side_by_side(*tables)))
 
 
 def equal_complete_rows(*tables: EncodedTable) -> list[Ints]:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
-from dissim_cli.attributes.scales import extremes
+from dissim_cli.attributes.statistics import extremes
 from dissim_cli.attributes.types.binary import binary_words
 from dissim_cli.drafting.guess import Guess, NumberFacts, Trial
 from dissim_cli.tables import arrow

@@ -10,7 +10,7 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.field import BUILT_IN_MARKERS, Field
 from dissim_cli.attributes.labels import Labels
-from dissim_cli.attributes.types.binary import BinaryCells
+from dissim_cli.attributes.states import BinaryCells
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.attributes.types.ordinal import Grades

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.field import Findings
@@ -21,7 +19,7 @@ from dissim_cli.jobs.suitability import require_suitable
 from dissim_cli.measuring.balance import balanced_weight
 from dissim_cli.measuring.between import transpose
 from dissim_cli.measuring.config import MeasureConfig
-from dissim_cli.measuring.families import family_of
+from dissim_cli.measuring.families import fitted_config
 from dissim_cli.schema.binding import Run
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.opening import TableSource
@@ -79,7 +77,7 @@ class FittedMeasure:
             with problems.gather():
                 attributes.append(block := attribute.encode(cells, source, scale))
                 if not block.is_complete:
-                    source.note("every cell is missing", np.asarray(~block.observed.any(axis=1)))
+                    source.note("every cell is missing", block.empty_columns())
                 if block.weight:
                     compared.append(block := self._as_measured(block))
                     require_suitable(block, source, self.config)
@@ -156,4 +154,4 @@ def fit_measure(
     fitted, encoded = fit_scales(reference, schema, config, notes, between)
     if not encoded.compared.blocks:
         raise refusal("there is nothing to compare: every column is ignored or has weight 0.")
-    return replace(fitted, config=family_of(config).fitted(encoded.compared)), encoded
+    return replace(fitted, config=fitted_config(config, encoded.compared)), encoded

@@ -7,8 +7,9 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, row_totals
 from dissim_cli.attributes.field import Field
-from dissim_cli.attributes.scales import extremes
+from dissim_cli.attributes.statistics import NumberCells, extremes
 from dissim_cli.attributes.types.numeric import Numeric
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.dataset import ParsedRun
 from dissim_cli.schema.model import Schema
@@ -27,10 +28,9 @@ class Normalizer:
         with np.errstate(over="ignore"):
             for at, cells in amounts.items():
                 if self.maxima is not None:
-                    maxima = self.maxima[first : (first := first + len(cells)), None]
-                    # Where the reference has only zeros, a value is its own maximum.
-                    amounts[at] = cells = _divided(cells, np.where(maxima > 0, maxima, cells))
-                totals = row_totals(np.nan_to_num(cells, posinf=np.inf), totals)
+                    maxima = self.maxima[first : (first := first + len(cells))]
+                    amounts[at] = cells = _over_maxima(cells, maxima)
+                totals = _with_totals_of(cells, totals)
         if np.isinf(totals).any():
             message = "this row's total is too large for a 64-bit float."
             row = int(np.argmax(np.isinf(totals)))
@@ -38,7 +38,7 @@ class Normalizer:
         normalized = list(runs)
         for at, cells in amounts.items():
             plain = runs[at].attribute.model_copy(update={"transform": None, "range": None})
-            normalized[at] = ParsedRun(plain, runs[at].field, _divided(cells, totals))
+            normalized[at] = ParsedRun(plain, runs[at].field, _over_totals(cells, totals))
         return normalized
 
 
@@ -58,7 +58,7 @@ def fit_normalizer(reference: Sequence[ParsedRun], schema: Schema) -> Normalizer
     return Normalizer(np.nan_to_num(maxima))
 
 
-def _amounts(runs: Sequence[ParsedRun]) -> Iterator[tuple[int, Floats]]:
+def _amounts(runs: Sequence[ParsedRun]) -> Iterator[tuple[int, NumberCells]]:
     for at, (attribute, field, cells) in enumerate(runs):
         if isinstance(attribute, Numeric) and attribute.weight:
             cells = attribute.transformed(cells)
@@ -66,12 +66,33 @@ def _amounts(runs: Sequence[ParsedRun]) -> Iterator[tuple[int, Floats]]:
             yield at, cells
 
 
-def _refuse_negative(cells: Floats, field: Field, when: str) -> None:
+def _refuse_negative(cells: NumberCells, field: Field, when: str) -> None:
     def refuse(column: Field, at: int) -> None:
         complaint = f"is negative{when}, and `normalize` is for counts or amounts"
         raise column.refuse_cells(cells[at] < 0, complaint, "remove `normalize`", {"weight": 0})
 
     field.each_column(refuse, np.flatnonzero(extremes(cells)[0] < 0))
+
+
+def _over_maxima(cells: NumberCells, maxima: Floats) -> NumberCells:
+    """Where the reference has only zeros, a value is its own maximum."""
+    if isinstance(cells, SparseArray):
+        values, maxima = cells.values, maxima[cells.lines()]
+        return cells.with_values(_divided(values, np.where(maxima > 0, maxima, values)))
+    return _divided(cells, np.where(maxima[:, None] > 0, maxima[:, None], cells))
+
+
+def _with_totals_of(cells: NumberCells, totals: Floats) -> Floats:
+    if isinstance(cells, SparseArray):
+        np.add.at(totals, cells.places, np.fmax(cells.values, 0))  # in the order of the columns
+        return totals
+    return row_totals(np.fmax(cells, 0), totals)  # a missing cell adds 0
+
+
+def _over_totals(cells: NumberCells, totals: Floats) -> NumberCells:
+    if isinstance(cells, SparseArray):
+        return cells.with_values(_divided(cells.values, totals[cells.places]))
+    return _divided(cells, totals)
 
 
 def _divided(cells: Floats, divisors: Floats) -> Floats:

@@ -45,6 +45,7 @@ def fitted_document(fitted: FittedMeasure) -> dict[str, Any]:
             "covariance": _listed(config.covariance),
             "origin": _listed(config.origin),
             "label_counts": config.label_counts,
+            "sparse": config.sparse,
             "masses": _listed(config.masses),
             "maxima": _listed(fitted.normalizer.maxima if fitted.normalizer else None),
         },
@@ -106,6 +107,7 @@ def _with_learnt(
     config: MeasureConfig, settings: Mapping[str, Any], runs: list[Run]
 ) -> MeasureConfig:
     count = sum(len(run.names) for run in runs)
+    config = replace(config, sparse=bool(settings.get("sparse")))
     if settings.get("masses") is not None:
         config = replace(config, masses=_array(settings["masses"], count))
     if settings.get("covariance") is None:

@@ -33,6 +33,9 @@ class MeasureConfig:
     """Beside a covariance: how often each nominal column's labels occur in the complete rows."""
     masses: Floats | None = None
     """Each column's share of the reference's grand total."""
+    sparse: bool = False
+    """Whether the loop for tables that are mostly 0 computes it. The two loops round differently,
+    so the reference settles this for every table."""
 
     def __post_init__(self) -> None:
         if self.similarity and self.sqrt:

@@ -12,6 +12,7 @@ from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.families import family_of
 from dissim_cli.measuring.loops.family import TileKernel
+from dissim_cli.measuring.loops.sparse import PAIR_COST
 from dissim_cli.measuring.tile_source import Tile, TileSource
 
 
@@ -23,7 +24,8 @@ class PairwiseMatrix(TileSource):
     ) -> None:
         self.config = config
         self.left, self.right = left, left if right is None else right
-        super().__init__((left.rows, self.right.rows), right is None, config.meaning, left.width)
+        cost = PAIR_COST if config.sparse else left.width
+        super().__init__((left.rows, self.right.rows), right is None, config.meaning, cost)
         self._laying_out = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:

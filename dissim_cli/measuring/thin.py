@@ -12,7 +12,7 @@ def observed_weights(table: EncodedTable) -> Floats:
     def add_up() -> Floats:
         weights = np.zeros(table.rows)
         for block in table.blocks:
-            columns = len(block.names) if block.is_complete else block.observed.sum(axis=0)
+            columns = len(block.names) if block.is_complete else block.observed_in_rows()
             weights += block.weight * columns
         return weights
 

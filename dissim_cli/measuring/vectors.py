@@ -144,7 +144,7 @@ VECTORS = [
         formula="sum(w*|x - y|) / sum(w*(x + y))",
         term=_DIFFERENCE,
         base=lambda x, y: x + y,
-        dissimilarity=lambda total, base: total / base,
+        dissimilarity=lambda total, base: minimum(1, total / base),
         range=Range(0, 1),
         non_negative=True,
     ),

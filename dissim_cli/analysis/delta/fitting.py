@@ -13,7 +13,8 @@ from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.indicators import CODABLE
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.labels import Labels
-from dissim_cli.attributes.types.binary import Binary, BinaryCells
+from dissim_cli.attributes.states import BinaryCells
+from dissim_cli.attributes.types.binary import Binary
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine

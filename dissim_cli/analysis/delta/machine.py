@@ -132,7 +132,7 @@ def _z_scored(block: Block) -> Block:
     if not isinstance(block, Numbers) or block.ordinal:
         return block
     spreads = block.spreads.copy()
-    for columns, cells in filled_columns(block.values):
+    for columns, cells, _ in filled_columns(block.values):
         spreads[columns] = means_and_deviations(cells)[1]
     return replace(block, spreads=spreads)
 

@@ -14,7 +14,11 @@ from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import Labelled, Labels, loosen, normalise
 from dissim_cli.attributes.numbers import blank_cells, read_numbers
 from dissim_cli.attributes.parallel import run_all
+from dissim_cli.attributes.sparse_runs import listed_cells, read_listed
+from dissim_cli.attributes.states import BinaryCells, SparseStates, States
 from dissim_cli.blocks.labels import Flags
+from dissim_cli.blocks.sparse import SparseFlags
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.errors import InputError
 from dissim_cli.options import Texts
 from dissim_cli.tables import arrow
@@ -35,49 +39,6 @@ def binary_words(labels: Iterable[str]) -> tuple[str, str] | None:
     """The words for presence and absence that all the labels are among, if any."""
     folded = {label.casefold() for label in labels}
     return next((words for words in BINARY_WORDS if folded <= set(words)), None)
-
-
-@dataclass(frozen=True)
-class States:
-    """Some columns that share their two labels. The codes are columns by rows."""
-
-    cells: Labels
-    present: list[bool] | None
-    """Which labels mean presence, where that is known."""
-
-    def two_labels(self) -> Labels:
-        """Absence and presence, each named by its labels."""
-        if self.present is None:
-            return self.cells
-        sides = sorted(set(self.present))
-        flagged = list(zip(self.cells.labels, self.present, strict=True))
-        names = [
-            "/".join(label or "blank" for label, flag in flagged if flag == side) for side in sides
-        ]
-        return Labels(names, self.cells.recoded([sides.index(flag) for flag in self.present]))
-
-    def take(self, rows: Ints) -> "States":
-        return States(self.cells.take(rows), self.present)
-
-    def column(self, at: int) -> Labels:
-        return Labels(self.cells.labels, self.cells.codes[at])
-
-
-@dataclass(frozen=True)
-class BinaryCells:
-    """A run of columns, in as few parts as their labels allow."""
-
-    parts: list[States]
-
-    def take(self, rows: Ints) -> "BinaryCells":
-        return BinaryCells([part.take(rows) for part in self.parts])
-
-    def within(self, field: Field) -> Iterator[tuple[States, Field, slice]]:
-        """Each part, with its columns as a field and as a slice of the run."""
-        first = 0
-        for part in self.parts:
-            columns = slice(first, first := first + len(part.cells.codes))
-            yield part, field.part(columns), columns
 
 
 @dataclass(frozen=True)
@@ -106,7 +67,8 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
 
     def parse(self, field: Field) -> BinaryCells:
         field.refuse_repeats()
-        if states := self._stored_states(field):
+        listed = listed_cells(field)
+        if states := self._listed_states(*listed) if listed else self._stored_states(field):
             return BinaryCells([states])
         calls = [partial(self._parts, field.part(b)) for b in field.table.batches(len(field.names))]
         return BinaryCells([part for parts in run_all(calls, field.table.rows) for part in parts])
@@ -116,6 +78,17 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
         if stacked and (states := self._shared_states(stacked)):
             return [_in_columns(states, len(field.names))]
         return field.each_column(lambda column, at: _in_columns(self._states(column), 1))
+
+    def _listed_states(self, places: SparseArray, cells: Field) -> SparseStates | None:
+        """None unless the labels mean the same in every column, and 0 means absence."""
+        states = self._shared_states(cells)
+        if not (states and states.present):
+            return None
+        codes, zero = states.cells.codes[:-1], int(states.cells.codes[-1])
+        if zero < 0 or states.present[zero]:
+            return None
+        listed = places.with_values(codes - np.float64(zero))
+        return SparseStates(states.present, all_labels=states.labels, unlisted=zero, listed=listed)
 
     def _stored_states(self, field: Field) -> States | None:
         """For booleans, or 0 and 1, that NumPy holds: the rules are applied to each value once."""
@@ -195,10 +168,10 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
     def fit(self, cells: BinaryCells, field: Field, scaling: Scaling) -> list[KnownStates]:
         scales = []
         for part in cells.parts:
-            labels = part.cells.labels
+            labels = part.labels
             present = part.present or [at == 0 for at in range(len(labels))]
             known = KnownStates(labels, present, oriented=part.present is not None)
-            scales += [known] * len(part.cells.codes)
+            scales += [known] * part.shape[0]
         return scales
 
     def encode(self, cells: BinaryCells, field: Field, scale: list[KnownStates]) -> Flags:
@@ -213,6 +186,14 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
         for part, columns, span in cells.within(field):
             if part.present is not None and not field.is_reference:
                 self._refuse_new_label(part, columns, scale[span])
+            if isinstance(part, SparseStates) and oriented.all():  # it is the only part
+                return SparseFlags(
+                    names=field.names,
+                    weight=self.weight,
+                    cells=part.presences(),
+                    oriented=oriented,
+                    is_asymmetric=self.skips_shared_absence,
+                )
             if part.present is not None and oriented[span].all():
                 parts.append(part.cells.recoded(part.present))
             else:
@@ -233,16 +214,16 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
         """Beside `present: smoker` any one other label is absence, but only one in both tables."""
         declared = {*map(normalise, (*self.present, *self.absent))}
         declared |= {"0"} if field.table.source.zero_is_absence else set()
-        if not (self.present or self.absent) or declared.issuperset(part.cells.labels):
+        if not (self.present or self.absent) or declared.issuperset(part.labels):
             return
-        own = [label for label in part.cells.labels if label not in declared]
+        own = [label for label in part.labels if label not in declared]
 
         def check(column: Field, at: int) -> None:
             known = [label for label in scale[at].labels if label not in declared]
             if not known or (binary_words(own) and binary_words(known)):  # as yes/no and 1/0 are
                 return
             for label in (label for label in own if loosen(label) not in map(loosen, known)):
-                if (bad := part.cells.codes[at] == part.cells.labels.index(label)).any():
+                if (bad := part.column(at).codes == part.labels.index(label)).any():
                     raise self._third_beside(column, bad, label, scale[at], known[0])
 
         differing = [at for at, known in enumerate(scale) if not set(known.labels).issuperset(own)]
@@ -269,10 +250,11 @@ class Binary(Labelled[BinaryCells, list[KnownStates]]):
 
     def profiles(self, cells: BinaryCells) -> Iterator[Profile]:
         for part in cells.parts:
-            for column in map(part.column, range(len(part.cells.codes))):
-                profile = column.profile()
+            first = part.column(0)
+            for counts in part.counts():
+                profile = first.profile_of(counts, part.shape[1])
                 if part.present is not None:
-                    profile["present"] = int(column.counts()[np.array(part.present, bool)].sum())
+                    profile["present"] = int(counts[np.array(part.present, bool)].sum())
                 yield profile
 
     def column_scales(self, scale: list[KnownStates]) -> Iterator[KnownStates]:
@@ -315,12 +297,16 @@ class AsymmetricBinary(Binary):
     def parse(self, field: Field) -> BinaryCells:
         if self.above is None:
             return super().parse(field)
-        values, limit = read_numbers(field), number(self.above)
+        names = [f"{number(self.above)} or less", f"above {number(self.above)}"]
+        if self.above >= 0 and (cells := read_listed(field, self.blank_is_absence)) is not None:
+            listed = cells.with_values((cells.values > self.above) - 1.0 * np.isnan(cells.values))
+            states = SparseStates([False, True], all_labels=names, unlisted=0, listed=listed)
+            return BinaryCells([states])
+        values = read_numbers(field)
         codes = (values > self.above).view(np.int8) - np.isnan(values)
         if self.blank_is_absence:
             codes[blank_cells(field)] = 0
-        labels = Labels([f"{limit} or less", f"above {limit}"], codes)
-        return BinaryCells([States(labels, [False, True])])
+        return BinaryCells([States(Labels(names, codes), [False, True])])
 
     def _states(self, field: Field) -> States:
         states = super()._states(field)
@@ -336,7 +322,8 @@ class AsymmetricBinary(Binary):
     def fit(self, cells: BinaryCells, field: Field, scaling: Scaling) -> list[KnownStates]:
         if field.markers is None and not self.absent:
             for part, columns, _ in cells.within(field):
-                _refuse_doubtful_blanks(part.cells.codes, columns)
+                if not isinstance(part, SparseStates):  # where absence is a 0, and no blank
+                    _refuse_doubtful_blanks(part.cells.codes, columns)
         return super().fit(cells, field, scaling)
 
 

@@ -19,7 +19,7 @@ from dissim_cli.blocks.numbers import Numbers
 _SECOND = 1e6  # cells are whole microseconds, so that their differences are exact
 
 
-class Datetime(Quantity):
+class Datetime(Quantity[Floats]):
     """The time between two instants, over their scale. Unscaled, it is in seconds."""
 
     name = "datetime"

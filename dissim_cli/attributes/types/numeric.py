@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Generic, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import model_validator
@@ -16,11 +16,12 @@ from dissim_cli.attributes.scales import (
     NumberScales,
     ScaledAsNumbers,
     ScaleName,
-    extremes,
     fit_scales,
 )
-from dissim_cli.attributes.statistics import number_profiles
+from dissim_cli.attributes.sparse_runs import read_listed
+from dissim_cli.attributes.statistics import NumberCells, extremes, number_profiles
 from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.text import to_yaml
 
 # Each transform, with the test for what it cannot take and the words for that.
@@ -31,7 +32,10 @@ _TRANSFORMS: dict[str, tuple[np.ufunc, Callable[[Floats], Mask], str]] = {
 }
 
 
-class Quantity(ScaledAsNumbers[Floats]):
+Cells = TypeVar("Cells", Floats, NumberCells)
+
+
+class Quantity(ScaledAsNumbers[Cells], Generic[Cells]):
     """The cells are columns by rows."""
 
     scale: ScaleName | None = None
@@ -53,7 +57,7 @@ class Quantity(ScaledAsNumbers[Floats]):
                 raise ValueError(f"the low end of `range` {_TRANSFORMS[self.transform][2]}")
         return self
 
-    def parse(self, field: Field) -> Floats:
+    def parse(self, field: Field) -> Cells:
         values = self.read(field)
         if (bounds := self.bounds()) is not None:
             outside = f"is outside the declared range {to_yaml(self.declaration()['range'])}"
@@ -70,28 +74,28 @@ class Quantity(ScaledAsNumbers[Floats]):
             )
         return values
 
-    def fit(self, cells: Floats, field: Field, scaling: Scaling) -> NumberScales:
+    def fit(self, cells: Cells, field: Field, scaling: Scaling) -> NumberScales:
         method, bounds = self.scale or scaling.default, self.bounds()
         if bounds is None or not (scaling.gower or method == "range"):
             return fit_scales(self.transformed(cells), field, method)
-        declared = fit_scales(np.tile(self.transformed(bounds), (len(cells), 1)), field, "range")
+        declared = fit_scales(self.transformed(np.tile(bounds, (len(cells), 1))), field, "range")
         lows, highs = extremes(self.transformed(cells))
         return replace(declared, lows=lows, highs=highs)
 
-    def encode(self, cells: Floats, field: Field, scale: NumberScales) -> Numbers:
+    def encode(self, cells: Cells, field: Field, scale: NumberScales) -> Numbers:
         return scale.encode(self.transformed(cells), field, self.weight)
 
-    def profiles(self, cells: Floats) -> Iterator[Profile]:
+    def profiles(self, cells: Cells) -> Iterator[Profile]:
         return number_profiles(cells)
 
     def scale_profile(self, scale: NumberScale) -> Profile:
         return {"scale": scale.method, "divisor": scale.spread, "transform": self.transform}
 
-    def transformed(self, values: Floats) -> Floats:
+    def transformed(self, values: Cells) -> Cells:
         return _TRANSFORMS[self.transform][0](values) if self.transform else values
 
 
-class Numeric(Quantity):
+class Numeric(Quantity[NumberCells]):
     """The difference of two numbers, over their scale."""
 
     name = "numeric"
@@ -107,6 +111,27 @@ class Numeric(Quantity):
     @property
     def may_hold_counts(self) -> bool:
         return True
+
+    def parse(self, field: Field) -> NumberCells:
+        if (cells := read_listed(field, self.blank_is_absence)) is None:
+            return super().parse(field)
+        ends, bounds = np.array(extremes(cells)), self.bounds()
+        bad = (
+            np.zeros(ends.shape, bool)
+            if bounds is None
+            else (ends < bounds[0]) | (ends > bounds[1])
+        )
+        if self.transform:
+            bad |= _TRANSFORMS[self.transform][1](ends)
+        # Reading such a column alone names the cell.
+        field.each_column(lambda column, _: self.parse(column), np.flatnonzero(bad.any(axis=0)))
+        return cells
+
+    def transformed(self, values: NumberCells) -> NumberCells:
+        if not (self.transform and isinstance(values, SparseArray)):
+            return super().transformed(values)
+        # All keep 0 as it is, but for the logarithm, which has refused any.
+        return values.with_values(_TRANSFORMS[self.transform][0](values.values))
 
     def read(self, field: Field) -> Floats:
         values = read_numbers(field)

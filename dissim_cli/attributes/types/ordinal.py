@@ -16,9 +16,9 @@ from dissim_cli.attributes.scales import (
     NumberScales,
     Ranks,
     ScaledAsNumbers,
-    extremes,
     fit_scales,
 )
+from dissim_cli.attributes.statistics import extremes
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import TiedRanks
 from dissim_cli.errors import InputError

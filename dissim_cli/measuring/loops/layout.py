@@ -52,9 +52,11 @@ class TermLayout:
         return to_panels([cells for _, cells in terms], self.rows), np.array(weights, np.float64)
 
 
-@lanewise
-def add_mismatch(total: Value, x: Value, y: Value, weight: Value) -> Value:
+def mismatch_added(total: Value, x: Value, y: Value, weight: Value) -> Value:
     return where(x.differs(y), total + weight, total)
+
+
+add_mismatch = lanewise(mismatch_added)
 
 
 @lanewise

@@ -3,7 +3,7 @@ cells that they share."""
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any, Protocol
 
@@ -20,7 +20,7 @@ from dissim_cli.measuring.loops.vector_kernels import VectorVariant, headroom, l
 _compiled = register_jitable(error_model="numpy")
 
 
-class RunningSums(Protocol):
+class RunningSums(Hashable, Protocol):
     """A measure as five sums over the columns: `total`, `base`, each row's total with itself, and
     the weight compared. Its `str` tells it from any other."""
 
@@ -42,7 +42,7 @@ def pair_value(variant: RunningSums) -> Callable[..., float]:
     The rows of `cells` hold x, y, and those columns' multipliers, units and weights.
     """
     step, finish = lanewise(variant.step), lanewise(variant.finish)
-    prepare, prepare_pair = _row_functions(variant.formula)
+    prepare, prepare_pair = compiled_row_functions(variant.formula)
     is_norm = isinstance(variant, VectorVariant) and variant.formula.measure.is_norm
     rescued = _rescuer(variant) if is_norm else _compiled(lambda value, *rest: value)
 
@@ -106,7 +106,7 @@ def pair_by_pair(variant: VectorVariant) -> Kernel:
 
 @cache
 def row_preparer(formula: KernelFormula) -> Kernel:
-    prepare, _ = _row_functions(formula)
+    prepare, _ = compiled_row_functions(formula)
 
     def prepare_rows(rows: OutMatrix2D, weights: Vector) -> None:
         for i in range(len(rows)):
@@ -115,7 +115,9 @@ def row_preparer(formula: KernelFormula) -> Kernel:
     return Kernel(prepare_rows, formula.name, allocates=True)
 
 
-def _row_functions(formula: KernelFormula) -> tuple[Callable[..., None], Callable[..., None]]:
+def compiled_row_functions(
+    formula: KernelFormula,
+) -> tuple[Callable[..., None], Callable[..., None]]:
     _allow_row_functions()
     prepare, prepare_pair = (
         getattr(formula.measure, name, None) or row_functions.unchanged

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from dissim_cli.arrays import Floats
 from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, where
 from dissim_cli.compiled.kernel import Kernel, OutMatrix2D, Panels, Vector
@@ -23,7 +25,7 @@ from dissim_cli.compiled.patches import (
 )
 from dissim_cli.measuring.loops.family import Variant
 
-_SAFE_TOTAL = 1e-280
+SAFE_TOTAL = 1e-280
 """A sum of powers below this has lost terms to underflow. Above its reciprocal it may overflow."""
 
 
@@ -40,6 +42,14 @@ class VectorWeights(NamedTuple):
     """For a norm, the same as multipliers of the differences."""
     weights: Floats
     whole: float
+
+    @classmethod
+    def of(
+        cls, weights: Floats, multipliers: Floats | None = None, units: Floats | None = None
+    ) -> "VectorWeights":
+        multipliers = weights if multipliers is None else multipliers
+        whole = float(np.cumsum(weights)[-1])  # added in the kernel's order
+        return cls(multipliers, multipliers if units is None else units, weights, whole)
 
 
 @dataclass(frozen=True)
@@ -141,7 +151,7 @@ class VectorVariant(Variant):
 
 
 def _is_safe(total: Value) -> Value:
-    return (total >= _SAFE_TOTAL) & (total <= 1 / _SAFE_TOTAL)
+    return (total >= SAFE_TOTAL) & (total <= 1 / SAFE_TOTAL)
 
 
 def _needs_rescue(total: Value, largest: Value) -> Value:

@@ -36,7 +36,7 @@ class VectorLayout:
             values, owners, counted = covariance.variables(table, config.label_counts)
             weights = table.weights[owners]
             self._blocks = [(values - config.origin) * np.sqrt(weights)[:, None]]
-            self.weights = _weights(weights * counted, np.ones_like(weights))
+            self.weights = VectorWeights.of(weights * counted, np.ones_like(weights))
         else:
             self._blocks = [family.cells_of(block) for block in table.of_kind(Numbers)]
             self.weights = family.weights_of(table)
@@ -169,12 +169,14 @@ class VectorFamily(Family[VectorLayout]):
     def weights_of(self, table: EncodedTable) -> VectorWeights:
         weights = table.weights
         if not (degree := self.degree):
-            return _weights(weights, self._over_masses(weights))
+            return VectorWeights.of(weights, self._over_masses(weights))
         blocks = table.of_kind(Numbers)
         spreads = np.concatenate([np.where(b.spreads == 0, 1, b.spreads) for b in blocks])
         units = weights ** (1 / degree) / spreads
         scales_first = VectorVariant(self.config.formula, weighted=True).scales_first
-        return _weights(weights, units if scales_first else weights / spreads**degree, units)
+        return VectorWeights.of(
+            weights, units if scales_first else weights / spreads**degree, units
+        )
 
     def _transformed(self, values: Floats) -> Floats:
         if not self.measure.of_logarithms:
@@ -250,11 +252,6 @@ class VectorFamily(Family[VectorLayout]):
 
 def _joined(blocks: list[Floats]) -> Floats:
     return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-
-
-def _weights(weights: Floats, multipliers: Floats, units: Floats | None = None) -> VectorWeights:
-    whole = float(np.cumsum(weights)[-1])  # added in the kernel's order
-    return VectorWeights(multipliers, multipliers if units is None else units, weights, whole)
 
 
 def _without_norms(blocks: list[Floats], rows: int) -> VectorPanels:

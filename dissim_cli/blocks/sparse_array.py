@@ -1,0 +1,135 @@
+"""An array of two axes that lists only its cells other than 0."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.arrays import Array, Floats, Ints, gather_runs
+from dissim_cli.compiled.kernel import Indices, Kernel, OutIndices, OutVector, Vector
+from dissim_cli.errors import refusal
+
+MOST_EXPANDED_BYTES = 8 * 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class SparseArray:
+    """Line k has `values[starts[k]:starts[k + 1]]` at those `places`, and 0 at all others.
+
+    As in other arrays of cells, the lines are a table's columns unless it is `transposed`.
+    """
+
+    starts: Ints
+    places: Ints
+    values: Floats
+    """NaN is missing."""
+    length: int
+
+    @classmethod
+    def of(cls, dense: Array) -> "SparseArray":
+        if dense.flags.f_contiguous and not dense.flags.c_contiguous:
+            return cls.of(dense.T).transposed
+        count, length = dense.shape
+        listed = np.flatnonzero(dense != 0)
+        starts = listed.searchsorted(np.arange(count + 1) * length)
+        return cls(starts, listed % length, dense.take(listed).astype(np.float64), length)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["SparseArray"]) -> "SparseArray":
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum(np.concatenate([[0], *(part.sizes for part in parts)]))
+        places = np.concatenate([part.places for part in parts])
+        return cls(starts, places, np.concatenate([part.values for part in parts]), parts[0].length)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SparseArray, (self.starts, self.places, self.values, self.length)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, line: int) -> Floats:
+        return np.asarray(self.select(np.array([line])).dense()[0])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.length
+
+    @property
+    def sizes(self) -> Ints:
+        """How many entries each line has."""
+        return np.diff(self.starts)
+
+    def lines(self) -> Ints:
+        """The line of each entry."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @cached_property
+    def transposed(self) -> "SparseArray":
+        """Its places are in order within each line."""
+        starts = np.zeros(self.length + 1, np.int64)
+        np.cumsum(np.bincount(self.places, minlength=self.length), out=starts[1:])
+        places, values = np.empty(len(self.places), np.int64), np.empty(len(self.places))
+        _deal_out(self.starts, self.places, self.values, starts.copy(), places, values)
+        return SparseArray(starts, places, values, len(self))
+
+    def with_values(self, values: Floats) -> "SparseArray":
+        return replace(self, values=values)
+
+    def without_zeros(self) -> "SparseArray":
+        if self.values.all():
+            return self
+        kept = np.flatnonzero(self.values)
+        starts = kept.searchsorted(self.starts)
+        return SparseArray(starts, self.places[kept], self.values[kept], self.length)
+
+    def select(self, lines: Ints) -> "SparseArray":
+        starts, entries = gather_runs(self.starts, lines)
+        return SparseArray(starts, self.places[entries], self.values[entries], self.length)
+
+    def take(self, places: Ints) -> "SparseArray":
+        return self.transposed.select(places).transposed
+
+    def reduce(self, combine: np.ufunc) -> Floats:
+        """Each line's cells as one value, by a function to which one 0 is as good as many."""
+        sizes, result = self.sizes, np.zeros(len(self))
+        result[sizes > 0] = combine.reduceat(self.values, self.starts[:-1][sizes > 0])
+        return np.where(sizes < self.length, combine(result, 0), result)
+
+    def count(self, test: Callable[[Floats, Ints], Array]) -> Ints:
+        """How many of each line's cells pass a test, which takes values and their lines."""
+        lines, zeros_pass = self.lines(), test(np.zeros(len(self)), np.arange(len(self)))
+        listed = np.bincount(lines[test(self.values, lines)], minlength=len(self))
+        return np.asarray(listed + zeros_pass * (self.length - self.sizes))
+
+    def dense(self, convert: Callable[[Floats, Ints], Array] = lambda values, _: values) -> Array:
+        """Every cell, through a function that takes values and their lines."""
+        of_zeros = convert(np.zeros(len(self)), np.arange(len(self)))
+        if of_zeros.nbytes * self.length > MOST_EXPANDED_BYTES:
+            raise refusal(
+                f"this job needs all {len(self) * self.length:,} cells of a sparse table, and "
+                f"dissim expands up to {MOST_EXPANDED_BYTES // of_zeros.itemsize:,}.",
+                "choose a measure and a scale that leave zeros alone, such as cosine with none",
+                "compare fewer columns",
+            )
+        cells, lines = np.repeat(of_zeros[:, None], self.length, axis=1), self.lines()
+        cells[lines, self.places] = convert(self.values, lines)
+        return cells
+
+
+@Kernel
+def _deal_out(
+    starts: Indices, places: Indices, values: Vector,
+    next_free: OutIndices, lines: OutIndices, dealt: OutVector,
+) -> None:  # fmt: skip
+    for line in range(len(starts) - 1):
+        for entry in range(starts[line], starts[line + 1]):
+            at = next_free[places[entry]]
+            lines[at], dealt[at], next_free[places[entry]] = line, values[entry], at + 1
+
+
+def on_demand(expand: Callable[[Any], Any]) -> Any:
+    """Redeclares a dataclass's field in a sparse subclass, to be worked out only if it is read."""
+    return field(init=False, repr=False, default=cached_property(expand))

@@ -1,0 +1,130 @@
+"""The loop for tables that are mostly 0, and the rule for when it pays."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.arrays import Floats
+from dissim_cli.blocks.labels import Flags
+from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.sparse_array import SparseArray
+from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.compiled.kernel import writable
+from dissim_cli.compiled.patches import padded
+from dissim_cli.compiled.tiles import Window
+from dissim_cli.measuring.config import MeasureConfig
+from dissim_cli.measuring.loops.family import Explanation, Family, TileKernel
+from dissim_cli.measuring.loops.sparse_kernels import (
+    TO_MERGE,
+    Lines,
+    SparseVariant,
+    merger,
+    row_summer,
+    tile_summer,
+)
+from dissim_cli.measuring.loops.sparse_sums import SparsePlan, plan_for
+from dissim_cli.measuring.loops.vectors import powers_towards_one
+
+# What the steps cost for a pair, in columns of numbers in a dense loop.
+PAIR_COST, _SHARED_ENTRY_COST, _MERGED_ENTRY_COST, _BINARY_COST = 100, 40, 100, 1 / 40
+_SAMPLE_ROWS = 64
+_MOST_DENSE_CELLS = 2**28
+"""Past this, a table that is mostly 0 takes the sparse loop for the sake of memory alone."""
+_WIDEST_WEIGHTS = 1000
+"""The weight of the unlisted columns is found by subtraction, in which light ones would be lost."""
+
+
+def sparse_loop_pays(config: MeasureConfig, reference: EncodedTable) -> bool:
+    """Judged on an even sample of the rows."""
+    dense_cost = reference.width * (_BINARY_COST if reference.of_kind(Flags) else 1)
+    is_large = reference.width * reference.rows > _MOST_DENSE_CELLS
+    if (dense_cost <= PAIR_COST and not is_large) or not (plan := plan_for(config, reference)):
+        return False
+    if plan.weights.weights.max() > _WIDEST_WEIGHTS * plan.weights.weights.min():
+        return False
+    rows = min(reference.rows, _SAMPLE_ROWS)
+    sample = reference.take(np.arange(rows) * reference.rows // rows)
+    sizes = _listed(sample, plan).sizes
+    if sizes.mean() > rows / 4:
+        return False
+    shared = sizes @ (sizes - 1) / max(rows * (rows - 1), 1)
+    merged = 1 if plan.merges_every_pair else 1 - sample.complete_rows().mean() ** 2
+    cost = _SHARED_ENTRY_COST * shared + _MERGED_ENTRY_COST * merged * 2 * sizes.sum() / rows
+    is_pair_by_pair = getattr(config.measure, "prepare_pair", None) is not None  # in either loop
+    return bool(is_large or is_pair_by_pair or PAIR_COST + cost < dense_cost)
+
+
+def _listed(table: EncodedTable, plan: SparsePlan) -> SparseArray:
+    numbers = [block.listed(plan.form) for block in table.of_kind(Numbers)]
+    return SparseArray.stacked(numbers or [block.listed() for block in table.of_kind(Flags)])
+
+
+def _lines(cells: SparseArray) -> Lines:
+    return writable(Lines(cells.starts, cells.places, cells.values))
+
+
+class SparseLayout:
+    def __init__(self, table: EncodedTable, plan: SparsePlan) -> None:
+        self.plan, self.variant = plan, SparseVariant(plan.sums, plan.has_base, plan.centres)
+        rows = _listed(table, plan).transposed
+        if getattr(plan.sums.formula.measure, "uses_norms", False):
+            powers = powers_towards_one(np.fmax(rows.reduce(np.fmax), -rows.reduce(np.fmin)))
+            if powers.any():
+                rows = rows.with_values(np.ldexp(rows.values, powers[rows.lines()]))
+        self.rows, self.longest_row = _lines(rows), int(rows.sizes.max(initial=0))
+        self.row_sums = np.zeros((4, padded(table.rows)))
+        self._prepared = rows.with_values(rows.values.copy())
+        self.prepared_rows = _lines(self._prepared)
+        if not plan.merges_every_pair:
+            row_summer(self.variant)(self.rows, plan.weights, self._prepared.values, self.row_sums)
+
+    @cached_property
+    def prepared_columns(self) -> Lines:
+        return _lines(self._prepared.transposed)
+
+
+class SparseKernel(TileKernel):
+    def __init__(self, left: SparseLayout, right: SparseLayout) -> None:
+        self._left, self._right, self._plan = left, right, right.plan
+        self._columns = None if self._plan.merges_every_pair else right.prepared_columns
+
+    def fill(self, window: Window, out: Floats) -> bool:
+        left, right, weights = self._left, self._right, self._plan.weights
+        if self._columns is None:
+            out.fill(TO_MERGE)
+            to_merge, undefined = True, False
+        else:
+            to_merge, undefined = tile_summer(right.variant)(
+                *(left.prepared_rows, self._columns, left.row_sums, right.row_sums, weights),
+                *(np.zeros((2, padded(window.width))), *window, out),
+            )
+        if to_merge:
+            room = left.longest_row + right.longest_row + 1
+            undefined |= merger(self._plan.sums)(left.rows, right.rows, weights, room, *window, out)
+        return bool(undefined)
+
+
+class SparseFamily(Family[SparseLayout]):
+    """Computes the values of another family's measure. That family explains them."""
+
+    def __init__(self, dense: Family[Any]) -> None:
+        super().__init__(dense.config)
+        self._dense = dense
+
+    def lay_out(self, table: EncodedTable, is_reference: bool) -> SparseLayout:
+        plan = plan_for(self.config, table)
+        assert plan, "the table has other kinds of column than the measure was fitted on"
+        return SparseLayout(table, plan)
+
+    def layout_of(self, table: EncodedTable, is_reference: bool) -> SparseLayout:
+        return table.derived(("sparse layout", self.config), lambda: self.lay_out(table, False))
+
+    def kernel_of(self, left: SparseLayout, right: SparseLayout) -> TileKernel:
+        return SparseKernel(left, right)
+
+    def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
+        return self._dense.explain(left, right)
+
+    def column_shares(self, table: EncodedTable) -> list[float] | None:
+        return self._dense.column_shares(table)
