@@ -17,6 +17,8 @@ GROUPS = (
     "reading",
     "writing",
     "commands",
+    "significance",
+    "matching",
     "checks",
     "faults",
     "memorization",

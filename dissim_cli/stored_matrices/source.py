@@ -69,7 +69,9 @@ class StoredMatrix(TileSource):
         values[:] = self._read(down, across)
         if self.meaning.zero_diagonal or self._values.ndim == 1:
             # Other programs leave the diagonal empty, or leave rounding error on it.
-            values[down[:, None] == across] = float(self.meaning.similarity)
+            met = np.flatnonzero(np.isin(across, down))
+            own, places = np.nonzero(down[:, None] == across[met])
+            values[own, met[places]] = float(self.meaning.similarity)
         if self._complete or not (undefined := np.isnan(values)).any():
             return Tile(rows, columns, padded)
         return Tile(rows, columns, padded, undefined)

@@ -26,23 +26,22 @@ def require_permutations(count: int) -> None:
 def shuffles(values: Array, count: int, seed: int, strata: Ints | None = None) -> Iterator[Array]:
     """Batches of shuffled copies, one to a row. Each batch starts with the values as they are.
 
-    A value stays within its stratum.
+    The values are 16-bit, and each stays within its stratum.
     """
-    random = np.random.default_rng(seed)
-    parts: list[Ints] = []
-    if strata is not None:
-        # Strata of one size are shuffled in one call, since there may be thousands.
-        order = np.argsort(strata, kind="stable")
-        sizes = np.bincount(strata)[strata[order]]
-        parts = [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
+    # Sorting is vectorised and shuffling is not. A key is a stratum, random bits and a value.
+    random = np.random.default_rng(seed).bit_generator
+    strata = np.zeros(len(values), np.int64) if strata is None else strata
+    stratum_bits = max(int(strata.max()).bit_length(), 1)
+    fixed = strata.astype(np.uint64) << np.uint64(64 - stratum_bits) | values
+    random_bits = np.uint64(2 ** (64 - stratum_bits) - 2**16)
+    places = np.argsort(np.argsort(strata, kind="stable"))
     step = max(min(_BATCH, _BATCH_CELLS // len(values)) - 1, 63)
     for done in range(0, count, step):
         batch = np.tile(values, (1 + min(step, count - done), 1))
         for copy in batch[1:]:
-            if strata is None:
-                copy[:] = values[random.permutation(len(values))]
-            for part in parts:
-                copy[part] = values[random.permuted(part, axis=1)]
+            keys = random.random_raw(len(values)) & random_bits | fixed
+            keys.sort()
+            copy[:] = keys.astype(np.uint16)[places]
         yield batch
 
 
