@@ -8,6 +8,8 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.dates import has_short_year, parse_instant, readings
 from dissim_cli.attributes.field import Field, Fix
 from dissim_cli.errors import InputError
+from dissim_cli.tables.header import looks_numeric
+from dissim_cli.text import yaml_entry
 
 _MOST_SHORT_YEARS = 70 * 365 * 86400e6
 
@@ -60,7 +62,9 @@ def _read_in_one_order(
         candidates = readings((texts[at] for at in unread[:count]), earliest_year)
         misfits = {order: np.isnan(values) for order, (values, _) in candidates.items()}
         if len(hopeless := unread[:count][np.all(list(misfits.values()), axis=0)]):
-            fixes = {"format": "%d/%m/%Y %H:%M"}, field.as_missing(texts[hopeless[0]])
+            fixes: list[Fix] = [{"format": "%d/%m/%Y %H:%M"}, field.as_missing(texts[hopeless[0]])]
+            if all(looks_numeric(texts[at]) for at in hopeless):
+                fixes[0] = f"{yaml_entry(field.name, 'numeric')}   (if it counts days or seconds)"
             raise _refuse(field, codes, hopeless, "is not a date that dissim recognises", *fixes)
     if not (orders := [order for order, misfit in misfits.items() if not misfit.any()]):
         complaint = "has its day and month in another order than other cells"

@@ -10,20 +10,25 @@ import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Floats, Mask
-from dissim_cli.attributes.field import Field, Fix
+from dissim_cli.attributes.field import Field
+from dissim_cli.attributes.number_advice import not_numbers
 from dissim_cli.attributes.parallel import run_all
 from dissim_cli.errors import InputError
 from dissim_cli.tables import arrow
 from dissim_cli.tables.listed import ListedCells
-from dissim_cli.tables.number_text import OTHER_MARK, are_numbers, plain_numbers, to_numbers
+from dissim_cli.tables.number_text import (
+    OTHER_MARK,
+    are_numbers,
+    in_ascii_digits,
+    plain_numbers,
+    to_numbers,
+)
 from dissim_cli.tables.sparse import SparseCells
 from dissim_cli.tables.stripping import stripped
 from dissim_cli.tables.table import Table
-from dissim_cli.text import yaml_entry
 
 _DOT_GROUPED = r"[+-]?([1-9]\d{0,2}(\.\d{3})+|\d{1,3})"
-_WITH_UNIT = re.compile(r"-?([^\d<>\u2264\u2265.,-]*)[-\d.,]*\d([^\d+]*)")
-_CELLS_JUDGED, _PARTS_SEARCHED = 100, 16
+_PARTS_SEARCHED = 16
 
 
 def read_numbers(field: Field) -> Floats:
@@ -167,6 +172,7 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
             in_doubt = field.decimal is None and _dots_may_group(field, texts)
             return _in_doubt(field, texts, filled, ".") if in_doubt else values
 
+    texts = in_ascii_digits(texts)
     marks = [field.decimal] if field.decimal else [".", ","]
     fits = {mark: are_numbers(texts, mark) for mark in marks}
     readings = [to_numbers(texts, mark) for mark in marks if fits[mark].all()]
@@ -181,30 +187,11 @@ def _parse(field: Field, texts: Any, filled: Mask) -> Floats:
     bad = filled.copy()
     bad[filled] = ~np.logical_or.reduce(list(fits.values()))
     if bad.any():
-        raise _not_numbers(field, bad, filled)
+        raise not_numbers(field, bad, filled)
     commoner = max(fits, key=lambda mark: int(fits[mark].sum()))
     bad[filled] = ~fits[commoner]
     complaint = f"does not have the decimal mark {commoner!r}, as other cells do"
     raise field.refuse_cells(bad, complaint, "write all of the column's numbers in one way")
-
-
-def _not_numbers(field: Field, bad: Mask, filled: Mask) -> InputError:
-    """With the fix that suits the cells: a unit, words throughout, or a word for missing."""
-    texts = field.column.texts().filter(arrow.from_numpy(bad)).unique()[:_CELLS_JUDGED].to_pylist()
-    fixes: list[Fix] = []
-    units = [_WITH_UNIT.fullmatch(text) for text in texts]
-    affixes = {affix.strip() for unit in units if unit for affix in unit.groups()} - {""}
-    is_mostly_bad = 2 * bad.sum() > filled.sum()
-    if all(units) and 0 < len(affixes) <= 2 and is_mostly_bad:
-        fixes.append({"strip": [*field.attribute.strip, *sorted(affixes)]})
-    if is_mostly_bad and (len(texts) > 2 or (bad == filled).all()):
-        fixes += [yaml_entry(field.name, kind) for kind in ("nominal", "ignore")]
-    elif bad.sum() == 1 and (fix := field.table.source.fix_to_drop(int(bad.argmax()))):
-        fixes.append(f"{fix}   (if that column is no sample)")
-    if len(texts) <= 2 or not fixes:
-        fixes.append(field.as_missing(texts[0]))
-    expected = f" with the decimal mark {field.decimal!r}" if field.decimal else ""
-    return field.refuse_cells(bad, f"is not a number{expected}", *fixes)
 
 
 def _suggests_commas(field: Field) -> bool:

@@ -9,11 +9,12 @@ import numpy as np
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables import decoding, row_faults
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
+from dissim_cli.tables.limits import no_rows
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.records import read_records
 from dissim_cli.tables.splitting import line_start, split_body
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.text_cells import TextCells, no_rows
+from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.tables.text_table import to_table
 from dissim_cli.text import plural, printable
 

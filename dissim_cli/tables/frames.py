@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dissim_cli.tables import arrow, limits
+from dissim_cli.tables.limits import no_rows, too_wide
 from dissim_cli.tables.pandas_index import UNNAMED, StoredIndex, stored_index
 from dissim_cli.tables.source import Source
 from dissim_cli.tables.stores import LazyCells
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.text_cells import no_rows, too_wide
 from dissim_cli.text import printable
 
 Fetch = Callable[[Sequence[int]], list[Any]]

@@ -45,10 +45,8 @@ def from_long(
 ) -> Table:
     """Rows and columns are in the order in which the file first names them."""
     with ThreadPoolExecutor(2) as pool:
-        both = pool.map(_names, table.columns([id_at, column_at]))
-        (ids, rows, first_rows), (names, columns, first_columns) = both
-    if options.match != "exact":
-        names, columns = _merge_lookalikes(table, names, columns, first_columns, options)
+        both = pool.map(_names, table.columns([id_at, column_at]), [options] * 2)
+        (ids, rows, first_rows), (names, columns, _) = both
     keys, order = _sorted_cells(columns, rows, len(names), len(ids))
     again = order[1:][keys[1:] == keys[:-1]]
     if len(again) and options.repeats is None:
@@ -107,7 +105,7 @@ def _table(source: LongSource, cells: WithIds, id_header: str) -> Table:
     return Table(source, headers, len(cells.ids), cells, row_names=cells.width)
 
 
-def _names(column: Column) -> tuple[list[str], Ints, Ints]:
+def _names(column: Column, options: LongOptions) -> tuple[list[str], Ints, Ints]:
     """The distinct cells, each line's place among them, and the first line of each."""
     texts, codes = column.distinct()
     texts = [unicodedata.normalize("NFC", text) for text in texts]
@@ -120,13 +118,22 @@ def _names(column: Column) -> tuple[list[str], Ints, Ints]:
         )
     firsts = np.full(len(texts), len(codes), np.int32)
     np.minimum.at(firsts, codes, np.arange(len(codes), dtype=np.int32))
-    first_of: dict[str, int] = {}
+    keys = texts if options.match == "exact" else list(map(fold, texts))
+    earliest: dict[str, int] = {}
     for at in np.argsort(firsts).tolist():
-        first_of.setdefault(texts[at], firsts[at])
-    places = {text: at for at, text in enumerate(first_of)}
-    if list(places) != texts:
-        codes = np.array([places[text] for text in texts], np.int32)[codes]
-    return list(places), codes, np.array(list(first_of.values()))
+        if texts[like := earliest.setdefault(keys[at], at)] != texts[at] and not options.match:
+            raise refusal(
+                f"{quote(texts[at])} and {quote(texts[like])} differ only by case, or in the "
+                "form of a letter or a space.",
+                _with(options, match="loose") + "   (if they are one name)",
+                _with(options, match="exact") + "   (if they are two)",
+                where=column.source.where(int(firsts[at]), column.header),
+            )
+    kept = list(earliest.values())
+    if kept != list(range(len(texts))):
+        places = {key: place for place, key in enumerate(earliest)}
+        codes = np.array([places[key] for key in keys], np.int32)[codes]
+    return [texts[at] for at in kept], codes, firsts[kept]
 
 
 def _sorted_cells(columns: Ints, rows: Ints, width: int, height: int) -> tuple[Ints, Ints]:
@@ -145,26 +152,6 @@ def _sorted_cells(columns: Ints, rows: Ints, width: int, height: int) -> tuple[I
     np.bitwise_and(keys, (1 << bits) - 1, out=order)
     keys >>= bits
     return keys, order
-
-
-def _merge_lookalikes(
-    table: Table, names: list[str], columns: Ints, firsts: Ints, options: LongOptions
-) -> tuple[list[str], Ints]:
-    """`Oak` beside `oak` may be one species or two."""
-    first_alike: dict[str, int] = {}
-    alike = np.array([first_alike.setdefault(fold(name), at) for at, name in enumerate(names)])
-    if len(first_alike) == len(names):
-        return names, columns
-    if options.match is None:
-        at = int(np.argmax(alike != np.arange(len(names))))
-        raise refusal(
-            f"{quote(names[at])} and {quote(names[alike[at]])} differ only by case.",
-            _with(options, match="loose") + "   (if they are one column)",
-            _with(options, match="exact") + "   (if they are two)",
-            where=table.source.where(int(firsts[at]), options.column),
-        )
-    kept, places = np.unique(alike, return_inverse=True)
-    return [names[at] for at in kept], places[columns]
 
 
 def _repeated(

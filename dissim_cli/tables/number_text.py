@@ -36,3 +36,11 @@ def numbers_or_nan(texts: Any, mark: str) -> Floats:
     values, found = np.full(len(texts), np.nan), are_numbers(texts, mark)
     values[found] = to_numbers(texts.filter(arrow.from_numpy(found)), mark)
     return values
+
+
+def in_ascii_digits(texts: Any) -> Any:
+    """In place of the full-width ones that Chinese and Japanese keyboards type."""
+    if arrow.any_contains(texts, "\xef"):  # the first byte of each in UTF-8
+        for narrow in "0123456789+-.,":
+            texts = pc.replace_substring(texts, chr(ord(narrow) + 0xFEE0), narrow)
+    return texts

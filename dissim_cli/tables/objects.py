@@ -26,10 +26,9 @@ _EXACT_NUMBERS = (float, int, np.integer)
 
 def require_cells(source: Source, rows: int, columns: int) -> None:
     if not rows or not columns:
-        raise refusal("there are no rows of data.", where=source.where())
+        raise limits.no_rows(source.name)
     if columns > limits.COLUMNS:
-        message = f"there are more than {limits.COLUMNS:,} columns, the limit."
-        raise refusal(message, where=source.where())
+        raise limits.too_wide(source.where())
 
 
 def from_objects(cells: Sequence[Any], where: str) -> Any:

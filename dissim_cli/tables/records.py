@@ -9,7 +9,7 @@ from itertools import chain, islice
 from dissim_cli.errors import refusal
 from dissim_cli.tables import limits
 from dissim_cli.tables.header import Record
-from dissim_cli.tables.text_cells import too_wide
+from dissim_cli.tables.limits import too_wide
 from dissim_cli.text import printable, quote
 
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=") +')

@@ -10,11 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Ints, Mask
-from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.header import Record
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
-from dissim_cli.text import printable
 
 _CELLS_PER_BATCH = 200_000
 
@@ -79,11 +77,3 @@ class TextCells:
         width = min(int(self.filled[row]), most)
         cells = self.block(np.array([row]), range(width)).to_pylist() if width else []
         return Record(int(self.lines[row]), cells)
-
-
-def too_wide(where: str) -> InputError:
-    return refusal(f"there are more than {limits.COLUMNS:,} columns, the limit.", where=where)
-
-
-def no_rows(name: str) -> InputError:
-    return refusal("there are no rows of data.", where=printable(name))

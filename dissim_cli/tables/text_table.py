@@ -8,10 +8,11 @@ from dissim_cli.tables import limits, row_faults
 from dissim_cli.tables.footer import find_footer
 from dissim_cli.tables.header import SAMPLE_ROWS, Record
 from dissim_cli.tables.known_formats import MOST_HEADER_ROWS, extra_header_rows
+from dissim_cli.tables.limits import no_rows
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.source import Source
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.text_cells import TextCells, no_rows
+from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.text import plural, printable
 
 _CELLS_PER_BATCH = 2**20

@@ -33,18 +33,18 @@ class TransposedSource(ReshapedSource):
         return f"{self.file.where(self.attributes.index(column), sample)} ({quote(column)})"
 
     def fix_to_drop(self, row: int) -> str:
-        return _ignoring([*self.ignored, self.samples[row]])
+        return _ignoring([*self.ignored, self.samples[row]]) + "   (if that column is no sample)"
 
     def line_of(self, row: int) -> str:
         return f"column {quote(self.samples[row])}"
 
 
 def transposed(table: Table, ignored: Sequence[int]) -> Table:
-    """The table's IDs, or else its first column, name the attributes."""
+    """The table's IDs, or else its first column that is not ignored, name the attributes."""
     if table.rows > limits.COLUMNS:
         message = f"its rows would make more than {limits.COLUMNS:,} columns, the limit."
         raise refusal(message, where=table.source.where())
-    names_at, attributes = _attribute_names(table)
+    names_at, attributes = _attribute_names(table, ignored)
     left_out = {names_at, *ignored}
     positions = [at for at in range(len(table.headers)) if at not in left_out]
     if not positions:
@@ -80,14 +80,16 @@ def transposed(table: Table, ignored: Sequence[int]) -> Table:
     )
 
 
-def _attribute_names(table: Table) -> tuple[int | None, list[str]]:
+def _attribute_names(table: Table, ignored: Sequence[int]) -> tuple[int | None, list[str]]:
     """And the column that holds them, unless they are the index of a frame or an array."""
+    first = min(set(range(len(table.headers))).difference(ignored), default=0)
     at, index = table.row_names, table.index
     if at is None and index is not None:
         is_numbered = isinstance(index, range) or index.dtype.kind in "iu"
-        if not (is_numbered and table.column(0).kind == "text"):
+        if not (is_numbered and table.column(first).kind == "text"):
             return None, [str(name).strip() for name in index]
-    return at or 0, [name or "" for name in table.column(at or 0).texts().to_pylist()]
+    at = first if at is None else at
+    return at, [name or "" for name in table.column(at).texts().to_pylist()]
 
 
 def _require_names(table: Table, positions: list[int], attributes: list[str]) -> None:

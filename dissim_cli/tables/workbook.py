@@ -14,10 +14,11 @@ from dissim_cli.errors import DissimError, refusal
 from dissim_cli.tables import limits
 from dissim_cli.tables.contents import damaged, require_fair_expansion
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
+from dissim_cli.tables.limits import no_rows
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.sheet_xml import SheetSurvey, WorkbookXml, cell_name
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.text_cells import TextCells, no_rows
+from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.tables.text_table import to_table
 from dissim_cli.text import fold, listing, number, printable, quote, to_yaml
 

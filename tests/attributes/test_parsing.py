@@ -206,3 +206,22 @@ def test_a_hundred_like_errors_are_one_message(frame, schema, fix):
     (problem,) = problems_of(frame, schema)
     assert "99 more columns" in problem.message
     assert problem.fixes[0] == fix
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "fix"),
+    [
+        ("x\n(17)\n(3)\n5\n", "numeric", "fix: write negative numbers"),
+        ("x\nkg\n1\n2\n", "numeric", "skip_after_header: 1"),
+        ("x\n45366\n45367\n", "datetime", "fix: x: numeric"),
+    ],
+)
+def test_advice_that_loses_no_values(dissim, text, kind, fix):
+    with pytest.raises(InputError, match=fix):
+        matrix(dissim.write("data.csv", text), {"columns": {"x": kind}})
+
+
+def test_full_width_digits():
+    assert_allclose(
+        column(["\uff0d\uff15", "0", "\uff11\uff15\uff0e\uff10"], "numeric"), [0.25, 1, 0.75]
+    )

@@ -198,6 +198,7 @@ def test_names_that_differ_by_case(dissim):
         ("s1,a,1\ns2,b,1\ns2,a,few\n", LONG, 'line 4, column "count": "few" is not a number'),
         ("s1,a,1\ns2,b,1\ns2,a,-2\n", LONG, 'line 4, column "a": "-2" is negative'),
         ("s1,Oak,1\ns2,oak,1\n", LONG, "(?s)line 3.*only by case.*match: loose"),
+        ("s1,a,1\nS1,b,1\n", LONG, 'line 3, column "site": "S1" and "s1" differ only by case'),
         ("s1,a,1\ns2,a,2\nTotal,,3\n", LONG, "footer_rows: 1"),
         ("s1,a,1\n", long(value="n"), 'no column "n"'),
         ("s1,a,1\n", {"long": LONG["long"]}, "`long` needs `id`"),
