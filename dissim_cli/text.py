@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 _YAML_WORDS = ("yes", "no", "on", "off", "true", "false", "null")
 _PLAIN_YAML = re.compile(r"[^\W\d](?:[\w .+\-/()%]*[\w.+\-/()%])?")
 _LONGEST_QUOTE = 60
+_LEAST_LIKENESS = 0.75
 
 
 def printable(text: str) -> str:
@@ -63,7 +64,11 @@ def fold(text: str) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or nothing if none is near."""
     by_folded = {fold(name): name for name in known}
-    nearest = difflib.get_close_matches(fold(word)[:200], by_folded, n=1, cutoff=0.5)
+    word = fold(word)[:200]
+    nearest = difflib.get_close_matches(word, by_folded, n=1, cutoff=_LEAST_LIKENESS)
+    if not nearest and len(word) > 2:  # perhaps it is one word of a name, or the start of one
+        starts = re.compile(rf"(?<![^\W_]){re.escape(word)}").search
+        nearest = sorted(filter(starts, by_folded), key=len)
     return f" Did you mean {quote(by_folded[nearest[0]])}?" if nearest else ""
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import orjson
 from pydantic import Field
 
+from dissim_cli.analysis.delta import MEASURES
 from dissim_cli.analysis.delta.fitting import Fitting
 from dissim_cli.analysis.delta.machine import Recipe
 from dissim_cli.analysis.delta.model import Model
@@ -39,6 +40,8 @@ def delta_fit(
     """Fit a delta-machine. The model is plain JSON values, as `dissim delta fit` writes them."""
     require_extra("analysis", command("delta fit"))
     notes, recipe = Notes(), Recipe(representatives, k, explained, penalty, seed)
+    if schema is None:  # then it is drafted for the machine's own measure
+        measure = measure or MEASURES[0]
     inputs = inputs_of(notes, table, schema, None, measure)
     with engine_of(threads) as engine:
         return dict(orjson.loads(to_json(Fitting(inputs, target, recipe, engine, notes).run())))

@@ -18,5 +18,6 @@ def guess_binary(share_present: float, has_blanks: bool) -> Guess:
 
 
 def declaring_blanks(guess: Guess) -> Guess:
-    """A column with one state and blanks stops a run until the schema says what a blank is."""
-    return guess.adding({"missing": [*guess.options.get("missing", ()), ""]})
+    """Blanks beside nothing but presences stop a run until the schema says what they are."""
+    known = guess.options.get("missing") or (guess.numbers.words if guess.numbers else ())
+    return guess.adding({"missing": [*known, ""]}, 'blanks read as missing; else absent: ""')

@@ -92,7 +92,7 @@ def _labels(column: Column) -> list[str]:
 
 def _by_stored_type(trial: Trial, position: int, column: Column) -> Guess | None:
     if column.kind == "list":
-        return Guess("set", {"match": "exact"}, ["multiset would count repeated items"])
+        return Guess("set", {"match": "cased"}, ["multiset would count repeated items"])
     if column.kind == "instant":
         return Guess("datetime")
     if levels := trial.table.declared_order(position):

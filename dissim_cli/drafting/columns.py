@@ -46,11 +46,11 @@ def guess_columns(trial: Trial, positions: list[int], reads: Reads) -> Groups:
 
 def _standing_out(survey: Survey, first: int) -> Mask:
     """The columns of a wide table that may be more than one measurement among many."""
-    headers, whole = survey.trial.table.headers, np.flatnonzero(survey.whole & ~survey.binary)
+    headers, varied = survey.trial.table.headers, np.flatnonzero(~survey.binary)
     chosen = survey.whole & (survey.highs >= EXACT_INTEGERS)
     if survey.trial.table.rows >= 10:  # with fewer, chance alone makes a value lie far off
         chosen |= suspect_columns(survey)
-    chosen[[first, *(at for at in whole.tolist() if role_of(headers[at]))]] = True
+    chosen[[first, *(at for at in varied.tolist() if role_of(headers[at]))]] = True
     return np.asarray(chosen & survey.holds_numbers)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dissim_cli.drafting import formats
+from dissim_cli.drafting.arrays import guess_array
 from dissim_cli.drafting.column import DecimalInDoubtError
 from dissim_cli.drafting.columns import WIDE, guess_columns
 from dissim_cli.drafting.document import Draft
@@ -68,7 +69,7 @@ class _Drafter:
         elif options.transpose or (known and known.transpose):
             self._shape = draft_transpose(self._layout, known)
         else:
-            self._shape = Shape(self._layout.table)
+            self._shape = Shape(self._layout.table, shared=guess_array(self._layout.table))
         self._known, self._table = known, self._shape.table
 
     @property
@@ -145,9 +146,7 @@ class _Drafter:
 
     def _entries(self, groups: Groups) -> list[Entry]:
         headers = self._table.headers
-        if not self._layout.has_header:
-            return one_each(headers, groups)
-        if self._shape.shared:  # a second long table may have other columns
+        if self._shape.shared:  # another table of its kind may have other columns
             entries = with_patterns(headers, groups, 1)
         elif self._measure or self._shape.settings:
             entries = with_patterns(headers, groups, 2)
@@ -155,7 +154,8 @@ class _Drafter:
             entries = with_patterns(headers, groups, _LEAST_LIKE_COLUMNS)
         else:
             entries = one_each(headers, groups)
-        return with_place(entries, self._trial) if self._measure in (None, GOWER) else entries
+        has_places = self._measure in (None, GOWER)
+        return with_place(entries, self._trial) if has_places else entries
 
     def _settle_csv(self, entries: list[Entry]) -> None:
         layout, source = self._layout, self._layout.table.source

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from dissim_cli.drafting.guess import Groups, Guess
@@ -11,7 +11,7 @@ from dissim_cli.text import fold, to_yaml
 _STEM = re.compile(r"[^\d*?]*")
 _LEAST_WITH_STEM = 20
 _MOST_PATTERNS = 20  # as each costs every run a pass over the headers
-_MOST_COMMENTS = 100
+_MOST_COMMENTS = 50
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,23 @@ def with_patterns(headers: Sequence[str], groups: Groups, least: int) -> list[En
 
 
 def _merged(groups: Groups) -> Groups:
-    """Columns with one entry, the most numerous first. A few with own comments stay apart."""
-    comments = {tuple(guess.doubts) for _, guess in groups}
-    merged: dict[Hashable, tuple[list[int], Guess]] = {}
-    for members, guess in sorted(groups, key=lambda group: -len(group[0])):
-        key = to_yaml(guess.entry()), tuple(guess.doubts) if len(comments) <= _MOST_COMMENTS else ()
-        merged.setdefault(key, ([], guess))[0].extend(members)
-    ordered = [(sorted(members), guess) for members, guess in merged.values()]
-    return sorted(ordered, key=lambda group: -len(group[0]))
+    """Columns with one entry, the most numerous first. A few that stand out stay apart."""
+    alike: dict[str, dict[Hashable, tuple[list[int], Guess]]] = defaultdict(dict)
+    for members, guess in groups:
+        by_comment = alike[to_yaml(guess.entry())]
+        stands_out = guess.numbers is not None and not guess.numbers.is_amount
+        by_comment.setdefault((*guess.doubts, stands_out), ([], guess))[0].extend(members)
+    merged: Groups = []
+    for by_comment in alike.values():
+        (members, guess), *others = _largest_first(by_comment.values())
+        if len(apart := [at for own, _ in others for at in own]) > _MOST_COMMENTS:
+            members, others = members + apart, []
+        merged += [(sorted(members), guess), *others]
+    return _largest_first(merged)
+
+
+def _largest_first(groups: Iterable[tuple[list[int], Guess]]) -> Groups:
+    return sorted(groups, key=lambda group: -len(group[0]))
 
 
 def _stems(headers: Sequence[str], commonest: list[int], others: Groups) -> dict[str, Guess]:

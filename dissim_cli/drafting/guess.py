@@ -63,7 +63,10 @@ class NumberFacts:
     whole: bool = False
     has_negatives: bool = False
     has_zeros: bool = False
+    has_blanks: bool = False
     is_binary: bool = False
+    are_merged: bool = False
+    """As the repeated cells of a long table are, which leaves them no labels."""
     is_amount: bool = True
     """Unlike a year or a latitude."""
 

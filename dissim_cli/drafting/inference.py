@@ -3,8 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-
+from dissim_cli.drafting.arrays import are_binary, own_columns, stored_values
 from dissim_cli.drafting.draft import DraftOptions, draft_schema
 from dissim_cli.drafting.measures import what_it_reads
 from dissim_cli.drafting.roles import role_of
@@ -14,7 +13,6 @@ from dissim_cli.measuring.record import Measure
 from dissim_cli.schema.model import Schema, load_schema
 from dissim_cli.tables.opening import TableSource, is_path, open_table
 from dissim_cli.tables.read_options import ReadOptions
-from dissim_cli.tables.sparse import SparseCells
 from dissim_cli.tables.table import Table
 
 _MOST_NAMES_READ = 100
@@ -28,7 +26,8 @@ def infer_schema(
     table = None if is_path(source) else open_table(source, ReadOptions())
     measure = find_measure(measure_name or "gower")
     if table and _is_all_numbers(table, measure):
-        return table, _for_numbers(table, measure, presence, notes)
+        if schema := _for_numbers(table, measure, presence, notes):
+            return table, schema
     draft = draft_schema(table or source, DraftOptions(measure=measure_name, keeps_index=True))
     for note in draft.notes():
         notes.add(note)
@@ -43,32 +42,20 @@ def _is_all_numbers(table: Table, measure: Measure) -> bool:
         roles = map(role_of, table.headers[:_MOST_NAMES_READ])
         if measure.family == "mixed" or not _NO_QUANTITIES.isdisjoint(roles):
             return False
-    return table.cells.holds_numbers(_positions(table))
+    return table.cells.holds_numbers(own_columns(table))
 
 
-def _for_numbers(table: Table, measure: Measure, presence: bool, notes: Notes) -> Schema:
+def _for_numbers(table: Table, measure: Measure, presence: bool, notes: Notes) -> Schema | None:
     if measure.family != "counts" or presence:
         return _all_columns_as("numeric")
-    if _are_binary(table):
+    if (values := stored_values(table)) is None:
+        return None
+    if are_binary(values):
         return _all_columns_as("asymmetric_binary")
     if what_it_reads(measure) == "labels":
         return _all_columns_as("nominal")
     notes.add(f"{measure.name} reads any number above 0 as a presence")
     return _all_columns_as("asymmetric_binary", above=0)
-
-
-def _are_binary(table: Table) -> bool:
-    cells = table.cells
-    values = cells.values if isinstance(cells, SparseCells) else cells.numbers(_positions(table))
-    if values is None or values.dtype == bool:
-        return True
-    if values.dtype.kind != "f":
-        return bool(values.min(initial=0) == 0 and values.max(initial=0) <= 1)
-    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
-
-
-def _positions(table: Table) -> range:
-    return range(len(table.headers) - (table.row_names is not None))
 
 
 @cache

@@ -18,6 +18,7 @@ from dissim_cli.text import listing, quote, to_yaml
 
 _MARKERS = frozenset(BUILT_IN_MARKERS) | SHEET_ERRORS
 _WITH_UNIT = re.compile(r"[^\w\s]{0,2} ?[\d.,:]+ ?([^\w\s]|[a-zA-Z]{1,6})?")
+_LONG_INTEGER = re.compile(r"-?\d{16,}")
 _FEW, _LABELS_READ = 10, 2000
 
 
@@ -58,6 +59,8 @@ def guess_labels(tally: Tally) -> Guess:
         doubt = f"if {quote(vague[0])} means missing: missing: {to_yaml(missing)}"
         reading = reading.adding({}, doubt)
     guess = _by_labels(replace(tally, counts=counts), has_blanks)
+    if guess.is_compared and all(map(_LONG_INTEGER.fullmatch, counts)):
+        guess = guess.adding({}, "read as labels, since a float cannot hold so many digits")
     if guess.type == "text":  # which disregards case by itself
         return guess.adding(marked.options, *marked.doubts)
     if guess.is_compared:
@@ -96,6 +99,8 @@ def _by_labels(tally: Tally, has_blanks: bool) -> Guess:
         return guess_binary(present / filled, has_blanks)
     if len(labels) == 1 and has_blanks and labels[0] in ("x", "X", "+", "*", "\u2713", "\u2714"):
         return _tick(labels[0])
+    if tally.role == "contact" and tally.in_register and "@" not in labels[0]:
+        return Guess("nominal", doubts=["a shared one marks a duplicate; else ignore"])
     if levels := as_cycle(labels):
         return Guess("circular", {"levels": levels}, ["if it does not wrap round: ordinal"])
     if levels := as_scale(labels):
@@ -106,8 +111,6 @@ def _by_labels(tally: Tally, has_blanks: bool) -> Guess:
         if has_blanks:
             return _tick(labels[0])
         return ignored(f"always {quote(labels[0])}; as nominal it would only dilute the rest")
-    if tally.role == "contact" and tally.in_register and "@" not in labels[0]:
-        return Guess("nominal", doubts=["a shared one marks a duplicate; else ignore"])
     is_varied = len(labels) > max(tally.cells / 2, 1)
     if is_varied and (tally.role == "id" or (tally.role == "serial" and len(labels) > _FEW)):
         return ignored("an identifier, it seems; else nominal", could_be_id=True)

@@ -1,7 +1,6 @@
 """Turning a guess, which is made for Gower, into an entry that another measure takes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal
 
 from dissim_cli.attributes.types.binary import BINARY_WORDS
@@ -42,54 +41,74 @@ def _of_numbers(measure: Measure, guess: Guess, facts: NumberFacts) -> Iterator[
         yield guess
     elif reads == "numbers":
         yield facts.as_type("numeric")
-    elif reads == "labels" and not facts.is_binary:
+    elif reads == "labels" and not (facts.is_binary or facts.are_merged):
         labels = facts.as_type("nominal", "numbers read as labels, which are equal or not")
         yield labels if facts.whole else ignored(f"{name} compares labels; else nominal", labels)
     elif facts.has_negatives or not facts.is_amount:
         yield ignored(f"{name} is for counts, shares or presences, and these seem none")
     elif reads == "amounts":
-        yield facts.as_type("numeric")
-    elif facts.is_binary:
-        absence = {key: guess.options[key] for key in guess.options.keys() & {"absent"}}
-        yield (flags := facts.as_type("asymmetric_binary", **absence))
-        yield declaring_blanks(flags)
+        is_in_doubt = facts.has_blanks and not facts.has_zeros
+        yield (
+            declaring_blanks(facts.as_type("numeric")) if is_in_doubt else facts.as_type("numeric")
+        )
     else:
-        presences = facts.as_type("asymmetric_binary", "any number above 0 is a presence", above=0)
-        yield presences if facts.has_zeros else ignored("never 0, so always present", presences)
+        yield from _as_presences(facts, "absent" in guess.options)
+
+
+def _as_presences(facts: NumberFacts, are_blanks_absent: bool) -> Iterator[Guess]:
+    def flags(doubt: str, **options: float) -> Guess:
+        guess = facts.as_type("asymmetric_binary", doubt, **options)
+        if are_blanks_absent:
+            return guess.adding({"absent": ""})
+        return declaring_blanks(guess) if facts.has_blanks else guess
+
+    if facts.is_binary:
+        yield flags("1 is a presence")
+    counts = flags("any number above 0 is a presence", above=0)
+    is_informative = facts.has_zeros or facts.is_binary
+    yield counts if is_informative else ignored("never 0, so always present", counts)
 
 
 def _of_labels(measure: Measure, guess: Guess) -> Iterator[Guess]:
-    reads, types = what_it_reads(measure), measure.types()
-    spelling = {key: guess.options[key] for key in _SPELLING if key in guess.options}
-    doubts = [doubt for doubt in guess.doubts if " read as " in doubt]
-    if reads == "presences" and guess.type == "symmetric_binary":
-        # This type is confirmed only where the labels show which of them is presence.
-        yield (flags := Guess("asymmetric_binary", guess.options, doubts))
-        yield declaring_blanks(flags)
-    elif reads in ("numbers", "amounts") and guess.type in _BINARIES and guess.type not in types:
-        for yes, no in BINARY_WORDS if reads == "numbers" else ():
-            doubt = f"{no} read as 0 and {yes} as 1"
-            yield Guess("ordinal", {"levels": [no, yes], **spelling}, [doubt, *doubts])
-    elif guess.type == "datetime" and reads in ("numbers", "amounts"):
-        yield ignored(f"dates, which {measure.name} would take in seconds", guess)
-    elif guess.type in types and not (reads == "amounts" and guess.type == "ordinal"):
-        yield (
-            guess
-            if reads == "anything" or guess.type not in _BINARIES
-            else replace(guess, doubts=doubts)
-        )
+    reads, name = what_it_reads(measure), measure.name
+    if guess.type in _BINARIES and reads != "anything":
+        yield from _of_binaries(measure, guess)
+    elif guess.type in measure.types() and reads != "amounts":
+        if guess.type == "datetime" and measure.default_scale == "none":
+            guess = guess.adding({"scale": "range"}, "scaled, or its seconds would swamp the rest")
+        yield guess
         return
 
-    are_labels = guess.type in ("nominal", "ordinal", *_BINARIES) or "levels" in guess.options
-    if guess.type == "circular" and "levels" in guess.options and reads in ("anything", "numbers"):
-        doubt = f"it wraps round, which {measure.name} cannot follow"
-        yield Guess("ordinal", guess.options, [doubt, *doubts])
-    elif are_labels and "nominal" in types:
-        doubt = f"{measure.name} asks only if labels are equal"
-        yield Guess("nominal", spelling, [doubt, *doubts])
+    are_labels = guess.type in ("nominal", *_BINARIES) or "levels" in guess.options
+    if guess.type == "circular" and are_labels and reads in ("anything", "numbers"):
+        yield _retyped(guess, "ordinal", f"it wraps round, which {name} cannot follow", "levels")
+    elif are_labels and "nominal" in measure.types():
+        yield _retyped(guess, "nominal", f"{name} asks only whether labels are equal")
     elif are_labels and reads == "presences":
-        one_hot = Guess("nominal", {"encode": "one_hot", **spelling}, doubts)
-        reason = "labels; to count each as a presence: {type: nominal, encode: one_hot}"
-        yield ignored(reason, one_hot)
-        return
-    yield ignored(f"{measure.name} takes no {guess.type} column")
+        one_hot = _retyped(guess, "nominal").adding({"encode": "one_hot"})
+        yield ignored(
+            "to count each label as a presence: {type: nominal, encode: one_hot}", one_hot
+        )
+    else:
+        yield ignored(f"{name} cannot compare it as {guess.type}")
+
+
+def _of_binaries(measure: Measure, guess: Guess) -> Iterator[Guess]:
+    reads = what_it_reads(measure)
+    if reads == "presences":
+        # This type is confirmed only where the labels show which of them is presence.
+        yield (flags := _retyped(guess, "asymmetric_binary", None, "present", "absent"))
+        yield declaring_blanks(flags)
+    elif guess.type in measure.types():
+        yield _retyped(guess, guess.type, None, "present", "absent")
+    elif reads == "numbers" and "absent" not in guess.options:
+        for yes, no in BINARY_WORDS:
+            ordinal = _retyped(guess, "ordinal", f"{no} read as 0, and {yes} as 1")
+            yield ordinal.adding({"levels": [no, yes]})
+
+
+def _retyped(guess: Guess, kind: str, doubt: str | None = None, *kept: str) -> Guess:
+    """With the options and the doubts that are about reading the cells, and not about the type."""
+    options = {key: value for key, value in guess.options.items() if key in (*_SPELLING, *kept)}
+    doubts = [doubt, *(doubt for doubt in guess.doubts if " read as " in doubt)]
+    return Guess(kind, options, list(filter(None, doubts)))

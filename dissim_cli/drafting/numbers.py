@@ -40,13 +40,14 @@ def guess_numbers(column: Column, cells: Floats, facts: NumberFacts) -> Guess:
         whole=bool((distinct == np.rint(distinct)).all()),
         has_negatives=bool((distinct < 0).any()),
         has_zeros=0 in distinct,
+        has_blanks=bool(column.blanks().any()),
         is_binary=bool(np.isin(distinct, (0, 1)).all()),
         is_amount=role not in ("year", "latitude", "longitude"),
     )
     if not len(values):
         return replace(ignored("empty"), numbers=facts)
     if facts.is_binary:
-        binary = guess_binary(float(values.mean()), bool(column.blanks().any()))
+        binary = guess_binary(float(values.mean()), facts.has_blanks)
         return facts.as_type(binary.type, *binary.doubts, **binary.options)
     if len(distinct) == 1 < len(values):
         reason = f"always {number(distinct[0])}; as numeric it would only dilute the rest"

@@ -76,6 +76,8 @@ def as_scale(labels: list[str]) -> list[str] | None:
     for places in _PLACES:
         if words[0] in places and len(set(map(places.get, words)) - {None}) == len(labels):
             return sorted(labels, key=lambda label: places[words[labels.index(label)]])
+    if all(map(str.isdigit, labels)):
+        return None
     bands = {label: _BAND.fullmatch(label.casefold()) for label in labels}
     starts = {
         label: (float(band[2]), not (band[1] or "").startswith(("<", "under")))

@@ -112,11 +112,11 @@ def _blanks_are_zeros(survey: Survey, columns: Mask) -> bool:
 
 def _as_binaries(survey: Survey, columns: Mask) -> Guess:
     share = 1 - survey.zeros[columns].sum() / survey.filled[columns].sum()
-    has_blanks = bool(survey.blanks[columns].any())
-    binary = guess_binary(float(share), has_blanks)
+    binary = guess_binary(float(share), bool(survey.blanks[columns].any()))
     guess = survey.facts(columns).as_type(binary.type, *binary.doubts, **binary.options)
-    is_in_doubt = has_blanks and guess.type == "asymmetric_binary" and not binary.options
-    return declaring_blanks(guess) if is_in_doubt else guess
+    positions = np.flatnonzero(columns).tolist()
+    confirmed = survey.trial.first_confirmed([guess, declaring_blanks(guess)], positions)
+    return confirmed or _as_numbers(survey, columns)
 
 
 def _as_numbers(survey: Survey, columns: Mask) -> Guess:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.drafting.column import DecimalInDoubtError, guess_column
 from dissim_cli.drafting.guess import Guess, NumberFacts, Trial
 from dissim_cli.drafting.layout import Layout
-from dissim_cli.drafting.pools import with_shared_sentinels
 from dissim_cli.drafting.survey import Survey
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.schema.headers import Headers
@@ -68,14 +68,13 @@ def draft_long(layout: Layout, names: Sequence[str]) -> Shape:
             f"{argument('long', 'ID,COLUMN')}   (for presences)",
         )
     id_at, column_at, *rest = (Headers(table).require(name, argument("long")) for name in names)
-    value_at = rest[0] if rest else None
     block: dict[str, Any] = {"column": table.headers[column_at]}
-    are_numbers = True
+    value_at = rest[0] if rest else None
+    facts: NumberFacts | None = NumberFacts(whole=True, is_binary=True)
     if value_at is not None:
         block["value"] = table.headers[value_at]
-        survey = Survey(Trial(table, layout.csv.get("decimal")), [value_at])
-        are_numbers = survey.holds_numbers[value_at] or survey.is_decimal_in_doubt
-        if are_numbers and not survey.lows[value_at] < 0:
+        facts = _values_as_numbers(layout, value_at)
+        if facts and not facts.has_negatives:
             doubts.append("a cell with no line is 0; if it is unknown, add unlisted: missing")
         else:
             block["unlisted"] = "missing"
@@ -84,33 +83,36 @@ def draft_long(layout: Layout, names: Sequence[str]) -> Shape:
     if len(set(map(fold, columns))) < len(columns):
         block["match"] = "loose"
         doubts.append("names that differ only by case read as one column; else match: exact")
-    if are_numbers and share_repeated(table, id_at, column_at, table.rows):
-        block["repeats"] = "sum" if value_at is not None and "unlisted" not in block else "mean"
-        other = "mean" if block["repeats"] == "sum" else "sum"
+    if facts and share_repeated(table, id_at, column_at, table.rows):
+        are_counts = rest and "unlisted" not in block
+        block["repeats"], other = ("sum", "mean") if are_counts else ("mean", "sum")
         doubts.append(f"some cells are listed more than once; else repeats: {other}")
     wide = from_long(table, id_at, column_at, value_at, LongOptions(**block))
-    shared = None
-    if value_at is None:
-        shared = NumberFacts(whole=True, has_zeros=True, is_binary=True).as_type(
-            "asymmetric_binary"
-        )
-    elif are_numbers:
-        shared = _of_values(layout, value_at, block)
-    return Shape(wide, {"id": table.headers[id_at], "long": block}, doubts, shared)
+    settings = {"id": table.headers[id_at], "long": block}
+    return Shape(wide, settings, doubts, _for_every_column(facts, block) if facts else None)
 
 
-def _of_values(layout: Layout, position: int, block: dict[str, Any]) -> Guess:
+def _values_as_numbers(layout: Layout, position: int) -> NumberFacts | None:
     """The file's one column of numbers stands for all, which are never laid out in full."""
-    survey = Survey(Trial(layout.table, layout.csv.get("decimal")), [position])
-    if survey.is_decimal_in_doubt:
+    try:
+        guess = guess_column(Trial(layout.table, layout.csv.get("decimal")), position, True)
+    except DecimalInDoubtError:
         layout.settle_decimal()
-        return _of_values(layout, position, block)
-    survey = with_shared_sentinels(survey, [position])
-    facts = survey.facts(survey.holds_numbers)
-    facts = replace(facts, has_zeros=facts.has_zeros or "unlisted" not in block)
-    if "repeats" in block:
-        facts = replace(facts, is_binary=False)
-    return facts.as_type("asymmetric_binary" if facts.is_binary and len(block) == 2 else "numeric")
+        return _values_as_numbers(layout, position)
+    return (guess.otherwise or guess).numbers
+
+
+def _for_every_column(facts: NumberFacts, block: Mapping[str, Any]) -> Guess:
+    are_merged = "value" in block and "repeats" in block
+    facts = replace(
+        facts,
+        has_zeros=facts.has_zeros or "unlisted" not in block,
+        has_blanks=facts.has_blanks or "unlisted" in block,
+        is_binary=facts.is_binary and not are_merged,
+        are_merged=are_merged,
+        is_amount=True,
+    )
+    return facts.as_type("asymmetric_binary" if "value" not in block else "numeric")
 
 
 def share_repeated(table: Table, first: int, second: int, rows: int) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from dissim_cli.drafting.covariance import MAHALANOBIS, invertible
 from dissim_cli.drafting.guess import Groups, Guess, Trial
 from dissim_cli.drafting.measures import entries_for, what_it_reads
 from dissim_cli.errors import refusal
@@ -14,8 +15,7 @@ def suit(trial: Trial, measure: Measure, groups: Groups) -> Groups:
     """Where every column would be ignored, any that can be compared is."""
 
     def suited(groups: Groups) -> Groups:
-        choices = [(members, [*entries_for(measure, guess)]) for members, guess in groups]
-        return [(at, trial.first_confirmed(tried, at) or last) for at, (*tried, last) in choices]
+        return [(members, _suited(trial, measure, members, guess)) for members, guess in groups]
 
     def revived(groups: Groups) -> Groups:
         return [(members, _otherwise(trial, members, guess)) for members, guess in groups]
@@ -31,7 +31,14 @@ def suit(trial: Trial, measure: Measure, groups: Groups) -> Groups:
             *[f"leave out {argument('measure')}"] * (measure.takes is not None),
             where=trial.table.source.where(),
         )
-    return found
+    return invertible(trial, found) if measure.name == MAHALANOBIS else found
+
+
+def _suited(trial: Trial, measure: Measure, members: list[int], guess: Guess) -> Guess:
+    *tried, last = entries_for(measure, guess)
+    if guess.numbers:  # a sample shows how they are spelt, and a sparse table stays sparse
+        members = members[next(trial.table.batches(len(members)))]
+    return trial.first_confirmed(tried, members) or last
 
 
 def _compares_any(groups: Groups) -> bool:
@@ -51,6 +58,7 @@ def measure_setting(measure: Measure, guesses: Sequence[Guess]) -> tuple[Any, li
         return {"name": measure.name, "pseudocount": 1}, [doubt]
     if measure.dissimilarity is None:
         return measure.name, ["a similarity only, which each command has to ask for"]
-    if what_it_reads(measure) == "numbers" and measure.name != "mahalanobis":
+    is_unscaled = measure.default_scale == "none" and measure.name != MAHALANOBIS
+    if is_unscaled and what_it_reads(measure) in ("numbers", "anything"):
         return measure.name, ["columns are not scaled; if their units differ, add scale: zscore"]
     return measure.name, []

@@ -49,6 +49,7 @@ class Survey:
             whole=bool(self.whole[columns].all()),
             has_negatives=bool((self.lows[columns] < 0).any()),
             has_zeros=bool(self.zeros[columns].any()),
+            has_blanks=bool(self.blanks[columns].any()),
             is_binary=bool((self.binary | (self.filled == 0))[columns].all()),
         )
 

@@ -1,5 +1,7 @@
 """Opening a table as a schema describes it, in the shape that the schema's columns refer to."""
 
+import re
+
 from dissim_cli.errors import Problems, refusal
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
@@ -11,6 +13,9 @@ from dissim_cli.tables.shapes import LongOptions, ReshapedSource, TransposeOptio
 from dissim_cli.tables.table import Table
 from dissim_cli.tables.transposed import transposed
 from dissim_cli.text import fold, quote
+
+_NUMBERED = re.compile(r"column_\d+")
+"""What the reader calls a field that neither the file nor the schema names."""
 
 
 def read_table(source: TableSource, schema: Schema) -> Table:
@@ -48,8 +53,11 @@ def read_options_for(schema: Schema) -> ReadOptions:
     if identifier and fold(identifier) not in map(fold, names):
         names.insert(0, identifier)
     if not schema.csv.header and "*" in "".join(names):
+        if all(is_pattern(name) or _NUMBERED.fullmatch(name) for name in names):
+            return ReadOptions((), schema.csv, identifier)
         raise refusal(
             "with `header: false` the schema names each field in order, so it takes no pattern.",
+            "beside a pattern, call the fields column_1, column_2 and so on",
             where=schema.document.where("csv", "header"),
         )
     return ReadOptions(list(dict.fromkeys(names)), schema.csv, identifier)

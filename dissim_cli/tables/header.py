@@ -107,7 +107,7 @@ def _names_the_numbers(record: Record, body: Sequence[Record]) -> bool:
     lower = body[len(body) // 2 :]
     columns = zip_longest(*(row.cells[:_SAMPLE_COLUMNS] for row in lower), fillvalue="")
     heads = [
-        head.strip().casefold()
+        head.strip().casefold().lstrip("<>=\u2264\u2265 ").removesuffix("+")  # a bound is a number
         for head, cells in zip(record.cells, columns, strict=False)
         if any(map(looks_numeric, cells))
     ]
