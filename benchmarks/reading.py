@@ -2,8 +2,36 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from benchmarks import data
 from benchmarks.harness import Race, Timing, dissim, save, script
+
+LONG = {
+    "id": "site",
+    "measure": "bray_curtis",
+    "long": {"column": "species", "value": "count"},
+    **data.NUMBERS,
+}
+READ_LONG = """
+from dissim_cli.errors import Notes
+from dissim_cli.jobs.dataset import read_dataset
+from dissim_cli.schema.model import load_schema
+read_dataset("long.csv", load_schema("long.yaml"), Notes())
+"""
+
+
+def species_list(sites=10_000, species=50_000, each=500):
+    random = np.random.default_rng(0)
+    found = np.concatenate([random.choice(species, each, replace=False) for _ in range(sites)])
+    return pd.DataFrame(
+        {
+            "site": np.char.add("sample_", np.arange(sites).astype(str)).repeat(each),
+            "species": np.char.add("otu_", np.arange(species).astype(str))[found],
+            "count": random.geometric(0.05, len(found)),
+        }
+    )
 
 
 def run():
@@ -46,6 +74,13 @@ def run():
             dissim("describe", name, "-s", "data.yaml", most=3),
             {"pandas, reading alone": peer},
         )
+
+    save(species_list(), LONG, "long")
+    race.add(
+        "5 million lines of 10,000 x 50,000, read and parsed",
+        script(READ_LONG, most=3),
+        {"`pandas.read_csv` alone": script("import pandas; pandas.read_csv('long.csv')", most=3)},
+    )
 
     timings = []
     for columns in (2000, 20_000):

@@ -24,7 +24,7 @@ from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.model import IGNORE, schema_from
 
 _KEPT_KEYS = ("id", "missing", "normalize", "scale", "balance", "gaps", "csv", "transpose", "long")
-_OF_ONE_FILE = ("skip_rows", "footer_rows", "sheet")
+_OF_ONE_FILE = ("skip_rows", "skip_after_header", "footer_rows", "sheet")
 """These describe the reference's file, and would cost another file its rows."""
 _STORED_NAMES = {"observed": "seen"}
 

@@ -18,7 +18,9 @@ ONE_THREAD = Engine(Threads(1))
 
 
 def permuted(values, count, seed=0, strata=None):
-    return np.concatenate([batch[1:] for batch in shuffles(values.astype(np.uint16), count, seed, strata)])
+    return np.concatenate(
+        [batch[1:] for batch in shuffles(values.astype(np.uint16), count, seed, strata)]
+    )
 
 
 def within_by_definition(square, groups):

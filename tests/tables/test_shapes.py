@@ -98,6 +98,8 @@ COMMANDS = [
     "check a.csv -s s.yaml --against b.csv --holdout c.csv",
     "cluster a.csv -s s.yaml -k 2 -o -",
     "embed a.csv -s s.yaml -o -",
+    "match a.csv -s s.yaml --against b.csv -o -",
+    "permanova a.csv -s s.yaml --metadata ../sites.csv --group soil --permutations 19",
     "describe a.csv -s s.yaml",
 ]
 
@@ -107,6 +109,7 @@ def test_every_command_takes_every_shape(dissim, monkeypatch):
     for shape, keys in shapes.items():
         (dissim.folder / shape).mkdir()
         dissim.write(f"{shape}/s.yaml", COUNTS | keys | {"checks": ["duplicates"]})
+    dissim.write("sites.csv", "site,soil\n" + "".join(f"a{at},{at % 2}\n" for at in range(12)))
     rng = np.random.default_rng(0)
     for name, lacking in (("a", ["yew"]), ("b", ["fir", "yew"]), ("c", [])):
         values = rng.integers(0, 9, (12, 5)) + (np.arange(12) == 0)[:, None]
