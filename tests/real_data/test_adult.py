@@ -53,3 +53,13 @@ def test_drift_names_the_whole_when_columns_are_shuffled_apart(check):
         exit_code=1,
     )
     assert (found["whole"], found["columns"]) == (True, [])
+
+
+def test_the_weights_are_no_key(check):
+    repeated = []
+
+    def count_repeats(table):
+        repeated.append(table.duplicated(keep=False).sum())
+        return table
+
+    assert check("duplicates", count_repeats, exit_code=1)["value"] == repeated[0]

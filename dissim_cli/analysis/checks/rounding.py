@@ -117,7 +117,7 @@ def _inexact_attributes(job: Job) -> Iterator[tuple[str, Floats, Floats]]:
         names = mine.field.names
         if names[0] not in compared or isinstance(mine.attribute, Datetime):
             continue
-        if isinstance(mine.cells, np.ndarray) and isinstance(theirs.cells, np.ndarray):
+        if all(isinstance(r.cells, np.ndarray) and r.cells.dtype == float for r in (mine, theirs)):
             x, y = (
                 run.cells.reshape(len(names), -1, run.cells.shape[-1]) for run in (mine, theirs)
             )

@@ -28,10 +28,15 @@ def of_kolmogorov_smirnov(distance: float, n: int, m: int) -> float:
 
 
 def of_chi_square(mine: Ints, theirs: Ints) -> float:
-    """Pearson's test of several classes together, by Chernoff's bound on its distribution."""
-    n, m, freedom = int(mine.sum()), int(theirs.sum()), len(mine) - 1
-    ratio = float(((mine / n - theirs / m) ** 2 / (mine + theirs)).sum()) * n * m / freedom
-    return math.exp(freedom / 2 * (1 - ratio + math.log(ratio))) if ratio > 1 else 1.0
+    """Pearson's test of three classes or more together."""
+    n, m = int(mine.sum()), int(theirs.sum())
+    x = float(((mine / n - theirs / m) ** 2 / (mine + theirs)).sum()) * n * m / 2
+    shape = (len(mine) - 1) / 2
+    if x <= shape:
+        return 1.0
+    # Half the statistic has a gamma distribution, whose tail falls at least as fast as it starts.
+    density = math.exp((shape - 1) * math.log(x) - x - math.lgamma(shape))
+    return min(density / (1 - (shape - 1) / x), 1)
 
 
 def of_outside(count: int, n: int, m: int) -> float:
