@@ -10,6 +10,8 @@ GROUPS = (
     "startup",
     "measures",
     "attributes",
+    "text",
+    "sparse",
     "shapes",
     "calls",
     "neighbors",

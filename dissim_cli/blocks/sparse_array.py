@@ -18,7 +18,8 @@ MOST_EXPANDED_BYTES = 8 * 10**9
 class SparseArray:
     """Line k has `values[starts[k]:starts[k + 1]]` at those `places`, and 0 at all others.
 
-    As in other arrays of cells, the lines are a table's columns unless it is `transposed`.
+    A line's places are in order. As in other arrays of cells, the lines are a table's columns
+    unless it is `transposed`.
     """
 
     starts: Ints
@@ -68,7 +69,6 @@ class SparseArray:
 
     @cached_property
     def transposed(self) -> "SparseArray":
-        """Its places are in order within each line."""
         starts = np.zeros(self.length + 1, np.int64)
         np.cumsum(np.bincount(self.places, minlength=self.length), out=starts[1:])
         places, values = np.empty(len(self.places), np.int64), np.empty(len(self.places))

@@ -60,6 +60,16 @@ def _listed(table: EncodedTable, plan: SparsePlan) -> SparseArray:
     return SparseArray.stacked(numbers or [block.listed() for block in table.of_kind(Flags)])
 
 
+def _near_one(columns: SparseArray) -> SparseArray:
+    if columns.values.min(initial=1) > 1e-50 and columns.values.max(initial=1) < 1e50:
+        return columns  # as counts are
+    rows = columns.transposed
+    powers = powers_towards_one(np.fmax(rows.reduce(np.fmax), -rows.reduce(np.fmin)))
+    if not powers.any():
+        return columns
+    return columns.with_values(np.ldexp(columns.values, powers[columns.places]))
+
+
 def _lines(cells: SparseArray) -> Lines:
     return writable(Lines(cells.starts, cells.places, cells.values))
 
@@ -67,21 +77,20 @@ def _lines(cells: SparseArray) -> Lines:
 class SparseLayout:
     def __init__(self, table: EncodedTable, plan: SparsePlan) -> None:
         self.plan, self.variant = plan, SparseVariant(plan.sums, plan.has_base, plan.centres)
-        rows = _listed(table, plan).transposed
+        self._columns = _listed(table, plan)
         if getattr(plan.sums.formula.measure, "uses_norms", False):
-            powers = powers_towards_one(np.fmax(rows.reduce(np.fmax), -rows.reduce(np.fmin)))
-            if powers.any():
-                rows = rows.with_values(np.ldexp(rows.values, powers[rows.lines()]))
+            self._columns = _near_one(self._columns)
+        rows = self._columns.transposed
         self.rows, self.longest_row = _lines(rows), int(rows.sizes.max(initial=0))
         self.row_sums = np.zeros((4, padded(table.rows)))
-        self._prepared = rows.with_values(rows.values.copy())
+        self._prepared = rows.with_values(rows.values.copy()) if self.variant.is_prepared else rows
         self.prepared_rows = _lines(self._prepared)
         if not plan.merges_every_pair:
-            row_summer(self.variant)(self.rows, plan.weights, self._prepared.values, self.row_sums)
+            row_summer(self.variant)(self.prepared_rows, plan.weights, self.row_sums)
 
     @cached_property
     def prepared_columns(self) -> Lines:
-        return _lines(self._prepared.transposed)
+        return _lines(self._prepared.transposed if self.variant.is_prepared else self._columns)
 
 
 class SparseKernel(TileKernel):

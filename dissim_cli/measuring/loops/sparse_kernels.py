@@ -15,11 +15,19 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.arithmetic import Value, where
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, OutVector, inlined
-from dissim_cli.compiled.patches import WIDTH, any_below, any_nan, lanewise, store, strip
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
+from dissim_cli.compiled.patches import (
+    WIDTH,
+    any_nan,
+    lanes_where,
+    lanewise,
+    store,
+    strip,
+    strip_of,
+)
+from dissim_cli.compiled.prefetch import prefetch
 from dissim_cli.measuring.loops.pair_kernels import RunningSums, compiled_row_functions, pair_value
 from dissim_cli.measuring.loops.vector_kernels import SAFE_TOTAL, VectorVariant
-from dissim_cli.measuring.row_functions import unchanged
 
 TO_MERGE = -math.inf
 """Stands in a tile for a value that has yet to be computed by merging."""
@@ -32,7 +40,7 @@ LONE_TOTAL, LONE_BASE, OWN, MEAN = range(4)
 
 
 class Lines(NamedTuple):
-    """A `SparseArray` whose places are in order."""
+    """A `SparseArray`, as kernels take it."""
 
     starts: Ints
     places: Ints
@@ -44,6 +52,11 @@ class SparseVariant:
     sums: RunningSums
     has_base: bool
     centres: bool
+
+    @property
+    def is_prepared(self) -> bool:
+        """Whether a row's entries are changed before their terms are taken."""
+        return bool(getattr(self.sums.formula.measure, "prepare", None)) and not self.centres
 
     def terms(self, x: Value, y: Value, multiplier: Value, weight: Value) -> list[Value]:
         """What one column adds to `total` and to `base`."""
@@ -101,15 +114,17 @@ def _kept_digits(total: Value, lone: Value) -> Value:
     return (abs(total) * _MOST_CANCELLED >= lone) & (lone < 1 / SAFE_TOTAL)
 
 
+_has_any_to_merge = lanes_where(lambda values: values.equals(TO_MERGE))
+
+
 @cache
 def row_summer(variant: SparseVariant) -> Kernel:
-    """Prepares each row in `values`, and fills in the row's sums."""
+    """Prepares each row in place, and fills in the row's sums."""
     add_entry, finish_row = lanewise(variant.add_entry), lanewise(variant.finish_row)
-    prepare = compiled_row_functions(variant.sums.formula)[0]
-    prepare = unchanged if variant.centres else prepare
-    is_prepared = prepare is not unchanged
+    prepare, is_prepared = compiled_row_functions(variant.sums.formula)[0], variant.is_prepared
 
-    def sum_rows(rows: Any, weights: Any, values: OutVector, out: OutMatrix2D) -> None:
+    def sum_rows(rows: Any, weights: Any, out: OutMatrix2D) -> None:
+        values = rows.values
         for row in range(len(rows.starts) - 1):
             first, stop = rows.starts[row], rows.starts[row + 1]
             is_odd = is_prepared and first == stop  # a row of zeros has no shares
@@ -140,6 +155,13 @@ def _entries_before(columns: Any, k: int, stop: int) -> tuple[int, int]:
     return first, high
 
 
+@inlined
+def _prefetch_end(columns: Any, k: int) -> None:
+    for back in range(1, 32, 8):
+        prefetch(columns.places, columns.starts[k + 1] - back)
+        prefetch(columns.values, columns.starts[k + 1] - back)
+
+
 @cache
 def tile_summer(variant: SparseVariant) -> Kernel:
     """Returns whether any value is still `TO_MERGE`, and whether any may be NaN."""
@@ -160,6 +182,7 @@ def tile_summer(variant: SparseVariant) -> Kernel:
             for entry in range(rows.starts[row], rows.starts[row + 1]):
                 k, x = rows.places[entry], rows.values[entry]
                 multiplier, weight = weights.multipliers[k], weights.weights[k]
+                _prefetch_end(columns, rows.places[min(entry + 4, len(rows.places) - 1)])
                 first, at = _entries_before(columns, k, start + width)
                 # Unsigned indices spare Numba's test for a negative one.
                 while at > first and columns.places[np.uint64(at - 1)] >= start:
@@ -179,12 +202,12 @@ def tile_summer(variant: SparseVariant) -> Kernel:
                 )  # fmt: skip
                 shared = strip(corrections, 0, j), strip(corrections, 1, j)
                 values = finish(shared[0], shared[1], own, others, weights.whole)
-                to_merge |= any_below(values, -1e308)
+                to_merge |= _has_any_to_merge(values) != 0
                 undefined |= any_nan(values)
                 store(out, i, j, values)
-            totals[:] = 0
-            if has_base:
-                bases[:] = 0
+                store(corrections, 0, j, strip_of(0.0))
+                if has_base:
+                    store(corrections, 1, j, strip_of(0.0))
         return to_merge, undefined
 
     return Kernel(sum_tile, str(variant))
@@ -202,11 +225,14 @@ def merger(sums: RunningSums) -> Kernel:
         cells, columns = np.empty((5, room)), np.empty(room, np.int64)
         no_covariance, undefined = np.empty((0, 0)), False
         for i in range(height):
-            for j in range(width):
-                if out[i, j] == TO_MERGE:
-                    count = _merge(left, top + i, right, start + j, weights, cells)
-                    out[i, j] = value_of(cells, columns, count, no_covariance, weights.whole)
-                    undefined |= math.isnan(out[i, j])
+            for first in range(0, width, WIDTH):
+                if not _has_any_to_merge(strip(out, i, first)):
+                    continue
+                for j in range(first, min(first + WIDTH, width)):
+                    if out[i, j] == TO_MERGE:
+                        count = _merge(left, top + i, right, start + j, weights, cells)
+                        out[i, j] = value_of(cells, columns, count, no_covariance, weights.whole)
+                        undefined |= math.isnan(out[i, j])
         return undefined
 
     return Kernel(merge_pairs, str(sums), allocates=True)
