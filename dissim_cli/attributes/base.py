@@ -72,6 +72,11 @@ class Attribute(Options, Generic[Cells, Scale]):
     @abstractmethod
     def parse(self, field: Field) -> Cells: ...
 
+    def parse_together(self, columns: Field) -> Sequence[Cells] | None:
+        """For a type that does not stack: each column's cells, if one pass can give just what
+        `parse` would give each alone."""
+        return None
+
     @abstractmethod
     def fit(self, cells: Cells, field: Field, scaling: Scaling) -> Scale: ...
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Annotated, ClassVar, Generic, Literal
 
 import numpy as np
@@ -67,6 +67,19 @@ class Labels:
         occurs = self.counts() > 0
         return Labels(list(compress(self.labels, occurs)), self.recoded(np.cumsum(occurs) - 1))
 
+    def split(self, count: int) -> list["Labels"]:
+        """For `count` columns that lie end to end: each, with just the labels that it uses."""
+        codes, width = self.codes.reshape(count, -1), len(self.labels) + 1
+        keys = codes + 1 + np.arange(count)[:, None] * width
+        ordered = np.sort(keys)
+        used = ordered[(np.diff(ordered, prepend=-1) > 0) & (ordered % width > 0)]
+        places = used.searchsorted(keys)
+        starts = used.searchsorted(np.arange(count + 1) * width)
+        own = np.where(codes < 0, -1, places - starts[:-1, None]).astype(np.int32)
+        labels = [self.labels[code] for code in (used % width - 1).tolist()]
+        spans = pairwise(starts.tolist())
+        return [Labels(labels[a:b], row) for (a, b), row in zip(spans, own, strict=True)]
+
     def recoded(self, new_codes: Sequence[float] | Ints) -> Ints:
         if list(new_codes) == list(range(len(new_codes))):
             return self.codes
@@ -77,15 +90,15 @@ class Labels:
 
     def profile_of(self, counts: Ints, rows: int, ordered: bool = False) -> Profile:
         """Of any column that has these labels so often."""
-        commonest = np.argsort(-counts, kind="stable")[:_MOST_COUNTS]
+        commonest, times = (-counts).argsort(kind="stable")[:_MOST_COUNTS].tolist(), counts.tolist()
         return {
-            "missing": rows - int(counts.sum()),
-            "distinct": int(np.count_nonzero(counts)),
-            "mode": self.labels[commonest[0]] if counts.any() else None,
+            "missing": rows - sum(times),
+            "distinct": len(times) - times.count(0),
+            "mode": self.labels[commonest[0]] if any(times) else None,
             "counts": {
-                self.labels[at]: int(counts[at])
-                for at in (np.sort(commonest) if ordered else commonest)
-                if ordered or counts[at]
+                self.labels[at]: times[at]
+                for at in (sorted(commonest) if ordered else commonest)
+                if ordered or times[at]
             },
         }
 

@@ -3,7 +3,6 @@
 from dissim_cli.drafting.columns import WIDE
 from dissim_cli.drafting.guess import Groups, Guess, Trial, ignored
 from dissim_cli.errors import InputError, Notes
-from dissim_cli.jobs.job import Inputs, prepare
 from dissim_cli.schema.model import IGNORE
 
 MAHALANOBIS = "mahalanobis"
@@ -12,6 +11,8 @@ _LEFT_OUT = ignored("it follows from the columns before it, or there are too few
 
 def invertible(trial: Trial, groups: Groups) -> Groups:
     """Earlier columns are kept. The measure itself is tried on each choice of columns."""
+    from dissim_cli.jobs.job import Inputs, prepare
+
     guesses: dict[int, Guess] = {at: guess for members, guess in groups for at in members}
     compared = [at for at in sorted(guesses) if guesses[at].is_compared]
     headers = trial.table.headers

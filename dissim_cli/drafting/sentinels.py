@@ -17,7 +17,7 @@ _SMALL = [-1, -7, -8, -9]
 def _all_suspects() -> Floats:
     sizes = np.array([*_NINES, *_REPEATED, *_FRACTIONS, *_INTEGER_LIMITS, *_HUGE], np.float64)
     once_float32 = np.array([*_FRACTIONS, *_HUGE], np.float32)
-    return np.unique(np.concatenate([sizes, -sizes, once_float32, -once_float32, _ROUND, _SMALL]))
+    return np.sort(np.concatenate([sizes, -sizes, once_float32, -once_float32, _ROUND, _SMALL]))
 
 
 _SUSPECTS = _all_suspects()

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
+from dissim_cli.attributes.parallel import run_all
 from dissim_cli.attributes.statistics import extremes
 from dissim_cli.attributes.types.binary import binary_words
 from dissim_cli.drafting.guess import Guess, NumberFacts, Trial
@@ -33,9 +35,8 @@ class Survey:
         self.words: set[str] = set()
         """What stands for a missing cell among the numbers."""
         self.is_decimal_in_doubt = False
-        for batch in trial.table.batches(len(positions)):
-            for part, cells in _stacks(trial, list(positions[batch])):
-                self._take(np.array(part), cells)
+        batches = [list(positions[batch]) for batch in trial.table.batches(len(positions))]
+        run_all([partial(self._take_batch, b) for b in batches], trial.table.rows * len(batches[0]))
 
     @property
     def binary(self) -> Mask:
@@ -52,6 +53,10 @@ class Survey:
             has_blanks=bool(self.blanks[columns].any()),
             is_binary=bool((self.binary | (self.filled == 0))[columns].all()),
         )
+
+    def _take_batch(self, positions: list[int]) -> None:
+        for part, cells in _stacks(self.trial, positions):
+            self._take(np.array(part), cells)
 
     def _take(self, positions: Ints, cells: Column | None) -> None:
         words: list[str] = []
@@ -88,11 +93,13 @@ class Survey:
         if (values := self.trial.numbers(chosen, guess)) is not None:
             self.words.update(words)
             self._record(positions, values, is_typed)
+        elif self.is_decimal_in_doubt:
+            return  # the survey is made again, with a mark
         elif len(positions) > 1:
             for at in range(len(positions)):
                 self._read(positions[at : at + 1], words, is_typed)
-        elif self.trial.decimal is None and not self.is_decimal_in_doubt:
-            self.is_decimal_in_doubt = is_decimal_in_doubt(self.trial, chosen, guess)
+        elif self.trial.decimal is None and is_decimal_in_doubt(self.trial, chosen, guess):
+            self.is_decimal_in_doubt = True
 
     def _record(self, positions: Ints, values: Floats, is_typed: bool) -> None:
         missing, (lows, highs) = np.isnan(values), extremes(values)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +31,7 @@ from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
 
 _MOST_NAMED = 50
+_LEAST_TOGETHER = 16
 
 
 class ParsedRun(NamedTuple):
@@ -154,9 +155,7 @@ def read_dataset(
     with problems.gather():
         identifiers = _ids(table, binding)
     with problems.gather():
-        parsed = run_all(
-            [partial(_parse, run, table, schema, expected) for run in runs], table.rows
-        )
+        parsed = _parse(runs, table, schema, expected)
     raise_merged(problems, schema)
     note_findings(notes, table, (run.field.findings for run in parsed))
     return Dataset(table, identifiers, parsed)
@@ -170,13 +169,39 @@ def _ids(table: Table, binding: Binding) -> Ids:
     return read_ids(table.column(binding.id_position))
 
 
-def _parse(run: Run, table: Table, schema: Schema, expected: ParseConventions) -> ParsedRun:
-    attribute, names, positions = run
-    markers = schema.settings.missing if attribute.missing is None else attribute.missing
-    table = stripped(table, attribute.strip)
-    field = Field(names, attribute, table, positions, markers, schema.csv.decimal, expected)
-    # The parser works on a copy, so that the text that it has fetched is not kept.
-    return ParsedRun(attribute, field, attribute.parse(copy(field)))
+def _parse(
+    runs: Sequence[Run], table: Table, schema: Schema, expected: ParseConventions
+) -> list[ParsedRun]:
+    def field_of(run: Run) -> Field:
+        attribute, names, positions = run
+        markers = schema.settings.missing if attribute.missing is None else attribute.missing
+        cells = stripped(table, attribute.strip)
+        return Field(names, attribute, cells, positions, markers, schema.csv.decimal, expected)
+
+    ready: dict[str, Any] = {}
+    for joined in _like_columns(runs, table):
+        parts = joined.attribute.parse_together(field_of(joined))
+        ready.update(zip(joined.names, parts or (), strict=False))
+
+    def parse(run: Run) -> ParsedRun:
+        field = field_of(run)
+        if (cells := ready.get(field.name)) is None:
+            # The parser works on a copy, so that the text that it has fetched is not kept.
+            cells = run.attribute.parse(copy(field))
+        return ParsedRun(run.attribute, field, cells)
+
+    return run_all([partial(parse, run) for run in runs], table.rows)
+
+
+def _like_columns(runs: Sequence[Run], table: Table) -> Iterator[Run]:
+    """Batches of many neighbours that one entry declares, though each is a run of its own."""
+    single = (run for run in runs if len(run.positions) == 1)
+    for _, group in groupby(single, lambda run: id(run.attribute)):
+        alike = list(group)
+        for batch in map(alike.__getitem__, table.batches(len(alike))):
+            if len(batch) >= _LEAST_TOGETHER:
+                names, positions = [r.names[0] for r in batch], [r.positions[0] for r in batch]
+                yield Run(batch[0].attribute, names, positions)
 
 
 def note_findings(notes: Notes, table: Table, findings: Iterable[Findings]) -> None:

@@ -9,6 +9,7 @@ from dissim_cli.attributes.base import Profile, Scaling
 from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels, Levels
 from dissim_cli.blocks.labels import Categories, Indicators
+from dissim_cli.errors import InputError
 from dissim_cli.options import NonNegative, Texts
 
 MOST_ONE_HOT_STATES = 20_000
@@ -38,6 +39,17 @@ class Nominal(Labelled[Labels, KnownLabels]):
         merged = [absences[0] if label in absences else label for label in cells.labels]
         places = {label: at for at, label in enumerate(dict.fromkeys(merged))}
         return Labels(list(places), cells.recoded([places[label] for label in merged]))
+
+    def parse_together(self, columns: Field) -> list[Labels] | None:
+        # Under these options, a column's own cells decide how its labels are spelt or ordered.
+        if self.match == "loose" or self.absent or self.levels:
+            return None
+        try:
+            columns.refuse_repeats()
+            stacked = columns.stacked()
+            return self.parse(stacked).split(len(columns.positions)) if stacked else None
+        except InputError:  # reading them one by one finds where
+            return None
 
     def fit(self, cells: Labels, field: Field, scaling: Scaling) -> KnownLabels:
         if self.encoding and len(cells.labels) > MOST_ONE_HOT_STATES:
