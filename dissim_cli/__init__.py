@@ -12,6 +12,7 @@ from dissim_cli.version import __version__ as __version__
 if TYPE_CHECKING:
     from dissim_cli.api.checks import Verdict as Verdict
     from dissim_cli.api.checks import check as check
+    from dissim_cli.api.clusters import assign as assign
     from dissim_cli.api.clusters import cluster as cluster
     from dissim_cli.api.delta import delta_fit as delta_fit
     from dissim_cli.api.delta import delta_predict as delta_predict
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that `dissim --help` does not wait for NumPy.
 _MODULES = {
     "checks": ("Verdict", "check"),
-    "clusters": ("cluster",),
+    "clusters": ("assign", "cluster"),
     "delta": ("delta_fit", "delta_predict"),
     "looking": ("describe", "explain", "measures"),
     "maps": ("embed",),

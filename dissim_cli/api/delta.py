@@ -1,7 +1,5 @@
 """The delta-machine."""
 
-import os
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import orjson
@@ -10,7 +8,8 @@ from pydantic import Field
 from dissim_cli.analysis.delta import MEASURES
 from dissim_cli.analysis.delta.fitting import Fitting
 from dissim_cli.analysis.delta.machine import Recipe
-from dissim_cli.analysis.delta.model import Model
+from dissim_cli.analysis.delta.model import predict_classes
+from dissim_cli.analysis.models import ModelSource
 from dissim_cli.api.arguments import checked
 from dissim_cli.api.calls import Count, Seed, engine_of, inputs_of, to_frame
 from dissim_cli.errors import Notes, require_extra
@@ -34,12 +33,13 @@ def delta_fit(
     k: Annotated[int, Field(ge=1, le=100)] | None = None,
     explained: Annotated[float, Field(ge=0, le=1)] = 0.5,
     penalty: Annotated[float, Field(ge=1e-9)] | None = None,
+    min_compared: float | None = None,
     seed: Seed = 0,
     threads: Count | None = None,
 ) -> dict[str, Any]:
     """Fit a delta-machine. The model is plain JSON values, as `dissim delta fit` writes them."""
     require_extra("analysis", command("delta fit"))
-    notes, recipe = Notes(), Recipe(representatives, k, explained, penalty, seed)
+    notes, recipe = Notes(), Recipe(representatives, k, explained, penalty, seed, min_compared)
     if schema is None:  # then it is drafted for the machine's own measure
         measure = measure or MEASURES[0]
     inputs = inputs_of(notes, table, schema, None, measure)
@@ -50,11 +50,11 @@ def delta_fit(
 @checked
 def delta_predict(
     table: TableSource,
-    model: str | os.PathLike[str] | Mapping[str, Any],
+    model: ModelSource,
     *,
     threads: Count | None = None,
 ) -> "pd.DataFrame":
     """Each row's class and probabilities, under a model from `delta_fit` or from its file."""
     notes = Notes()
     with engine_of(threads) as engine:
-        return to_frame(Model.load(model).predict(table, engine, notes), notes)
+        return to_frame(predict_classes(table, model, engine, notes), notes)

@@ -1,9 +1,11 @@
 """The report."""
 
+from dissim_cli.analysis.clustering.request import ClusterRequest
 from dissim_cli.api.arguments import checked
-from dissim_cli.api.calls import Count, Seed, Substitute, engine_of, inputs_of
+from dissim_cli.api.calls import Count, Seed, Substitute, engine_of
+from dissim_cli.api.matrices import Matrix
+from dissim_cli.api.rows import MatrixSource, row_inputs
 from dissim_cli.errors import Notes, require_extra
-from dissim_cli.jobs.job import prepare
 from dissim_cli.schema.model import SchemaSource
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.wording import command
@@ -11,12 +13,18 @@ from dissim_cli.wording import command
 
 @checked
 def report(
-    table: TableSource,
+    table: TableSource | Matrix | None = None,
     schema: SchemaSource | None = None,
     k: Count | None = None,
     *,
+    title: str | None = None,
+    outcome: str | None = None,
+    method: str | None = None,
     against: TableSource | None = None,
     holdout: TableSource | None = None,
+    matrix: MatrixSource = None,
+    metadata: TableSource | None = None,
+    min_compared: float | None = None,
     measure: str | None = None,
     sqrt: bool = False,
     presence: bool = False,
@@ -26,9 +34,12 @@ def report(
 ) -> str:
     """The HTML page that `dissim report` writes."""
     require_extra("analysis", command("report"))
-    from dissim_cli.analysis.report.page import render_report
+    from dissim_cli.analysis.report.page import ReportRequest, render_report
 
-    notes = Notes()
-    inputs = inputs_of(notes, table, schema, against, measure, sqrt=sqrt, presence=presence)
+    notes, clusters = Notes(), ClusterRequest(method, k, None, min_compared, undefined, seed)
+    options = {"against": against, "measure": measure, "sqrt": sqrt, "presence": presence}
+    inputs = row_inputs(notes, table, schema, matrix, metadata, **options)
     with engine_of(threads) as engine:
-        return render_report(prepare(inputs, notes), engine, k, undefined, holdout, seed)
+        return render_report(
+            inputs, ReportRequest(clusters, title, outcome, holdout), engine, notes
+        )

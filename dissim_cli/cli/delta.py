@@ -8,6 +8,7 @@ import typer
 from dissim_cli.analysis.delta import MEASURES, REPRESENTATIVES
 from dissim_cli.cli import options as shared
 from dissim_cli.cli.options import comparing
+from dissim_cli.cli.row_options import MinCompared
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import Sheet, line, wrote
 from dissim_cli.errors import require_extra
@@ -68,6 +69,7 @@ def fit(
     plot: Annotated[
         Path | None, shared.plot_option("Draw importance and partial dependence")
     ] = None,
+    min_compared: MinCompared = None,
     seed: shared.Seed = 0,
     threads: shared.Threads = None,
     quiet: shared.Quiet = False,
@@ -85,7 +87,7 @@ def fit(
 
         inputs, recipe = (
             Inputs(data, schema, measure=measure),
-            Recipe(representatives.value, k, explained, penalty, seed),
+            Recipe(representatives.value, k, explained, penalty, seed, min_compared),
         )
         with Staging(inputs.sources) as staging:
             file, picture = staging.open(output), Picture(staging, plot) if plot else None
@@ -113,14 +115,14 @@ def predict(
 ) -> None:
     """Predict each row's class with a fitted model."""
     with session(quiet, debug) as run:
-        from dissim_cli.analysis.delta.model import Model
+        from dissim_cli.analysis.delta.model import predict_classes
         from dissim_cli.output.records import TableOutput
 
         with (
             Staging([data, model]) as staging,
             closing(TableOutput(staging, output, format_name, raw_labels)) as table,
         ):
-            table.write(Model.load(model).predict(data, run.engine(threads), run.notes), run.notes)
+            table.write(predict_classes(data, model, run.engine(threads), run.notes), run.notes)
         if not quiet and not is_stream(output):
             wrote(output)
 

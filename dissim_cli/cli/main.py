@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from dissim_cli.cli import delta
+from dissim_cli.cli.assign import assign
 from dissim_cli.cli.check import check
 from dissim_cli.cli.check_reports import CheckCommand
 from dissim_cli.cli.cluster import cluster
@@ -45,6 +46,7 @@ for command in (
     check,
     measures,
     cluster,
+    assign,
     embed,
     permanova,
     mantel,

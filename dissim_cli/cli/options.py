@@ -76,9 +76,7 @@ Sqrt = Annotated[bool, comparing("--sqrt", help="Give the square root of the dis
 Presence = Annotated[bool, comparing("--presence", help="Read numeric columns as present above 0.")]
 ClusterCount = Annotated[
     int | None,
-    comparing(
-        "-k", min=1, metavar="N", help="How many clusters.", show_default="2 to 10, by silhouette"
-    ),
+    comparing("-k", min=1, metavar="N", help="How many clusters.", show_default="by silhouette"),
 ]
 Substitute = Annotated[
     float | None,

@@ -229,7 +229,7 @@ def _without_weight(schema: Schema, name: str, notes: Notes) -> Schema:
     if entry is None and fold(name) == fold(schema.settings.id or ""):
         return schema
     if entry and entry.weight:
-        notes.add(f"{quote(name)} defines the groups, so it is not compared")
+        notes.add(f"{quote(name)} is what the rows are set against, so it is not compared")
     if isinstance(entry, Binary | Nominal | Ordinal):
         entry = entry.model_copy(update={"weight": 0.0})
     else:

@@ -1,10 +1,13 @@
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
-from dissim_cli import matrix
+from dissim_cli import delta_fit, delta_predict, matrix
 from dissim_cli.analysis.delta import MEASURES, REPRESENTATIVES
 from tests.conftest import STORED
 from tests.random_tables import EVERY_TYPE, MIXED_SCHEMA, NUMBERS, mixed, random_table
@@ -168,6 +171,12 @@ def test_unusable_targets(dissim, change, words):
         ({"kind": "other"}, "not a model"),
         ({"encoded": []}, "damaged"),
         ({"scales": {}}, "damaged"),
+        ({"intercepts": [None]}, "damaged (`intercepts.0`"),
+        ({"intercepts": [1, 2]}, "damaged"),
+        ({"classes": []}, "damaged (`classes`"),
+        ({"classes": ["yes", "yes"]}, "damaged"),
+        ({"representatives": [{"coefficients": [None]}]}, "damaged"),
+        ({"recipe": {"representatives": "kmeans-b"}}, "damaged"),
     ],
 )
 def test_unusable_models(dissim, change, words):
@@ -201,3 +210,32 @@ def test_what_version_1_stored_still_opens(dissim):
     assert_allclose(predict(dissim, table, folder / "pam.json")["probability_yes"], expit(logits))
     found = predict(dissim, table, folder / "kmeans.json")
     assert (found["prediction"] == pd.read_csv(folder / "table.csv")["y"]).mean() > 0.8
+
+
+@pytest.mark.parametrize("representatives", ["pam", "kmeans-a", "kmeans-b"])
+def test_a_model_holds_no_address_that_prediction_does_not_need(representatives):
+    frame = labelled(100).assign(c3=[f"p{row}@example.org" for row in range(100)])
+    options = {"representatives": representatives, "k": 2, "penalty": 0.01}
+    model = delta_fit(frame, MIXED_SCHEMA, target="y", **options)
+    exemplars = [int(entry["id"]) for entry in model["representatives"] if "id" in entry]
+    assert set(re.findall(r"p\d+@example.org", json.dumps(model))) == set(frame["c3"][exemplars])
+    found = delta_predict(frame, model)
+    assert (found["prediction"] == frame["y"]).mean() > 0.75
+    if exemplars:
+        slopes = [entry["coefficients"][0] for entry in model["representatives"]]
+        values = matrix(frame, MIXED_SCHEMA, measure="aedf").values[:, exemplars]
+        assert_allclose(found["probability_low"], expit(model["intercepts"][0] + values @ slopes))
+
+
+@pytest.mark.parametrize("representatives", ["pam", "all"])
+def test_a_thin_row_is_no_representative(representatives):
+    frame = labelled(60).assign(c3="same")
+    frame.loc[7, ["x0", "x1", "x2", "x3", "c0", "c1", "c2"]] = None
+    options = {"representatives": representatives, "measure": "gower", "k": 2, "penalty": 0.05}
+    model = delta_fit(frame, MIXED_SCHEMA, target="y", **options)
+    assert "7" not in model["candidates"]
+    for notes in (model["notes"], delta_predict(frame, model).attrs["notes"]):
+        assert any("1 thin row" in note and '"7"' in note for note in notes)
+    assert (
+        "7" in delta_fit(frame, MIXED_SCHEMA, target="y", min_compared=0, **options)["candidates"]
+    )

@@ -1,144 +1,128 @@
-"""A table's clusters, with their representatives and profiles."""
+"""A table's clusters: their table of rows, and their summary."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dissim_cli.analysis.clustering import METHODS
-from dissim_cli.analysis.clustering.choosing import partition_rows
-from dissim_cli.analysis.clustering.methods import CLARA_ROWS, CLARA_SAMPLES
-from dissim_cli.analysis.clustering.silhouette import MOST_MEMBERS, measure_fit, members_of
-from dissim_cli.analysis.clustering.traits import traits
-from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances
-from dissim_cli.arrays import Floats, Ints
-from dissim_cli.engine.passes import Engine
-from dissim_cli.errors import Notes, refusal, require_extra
-from dissim_cli.jobs.job import Inputs, Job, prepare
-from dissim_cli.measuring.catalogue import find_measure
+from dissim_cli.analysis.clustering.members import members_of
+from dissim_cli.analysis.clustering.request import ClusterRequest
+from dissim_cli.analysis.clustering.traits import Traits
+from dissim_cli.analysis.clustering.tree import Tree
+from dissim_cli.analysis.prototypes import Prototypes
+from dissim_cli.arrays import Floats, Ints, Mask
+from dissim_cli.attributes.base import Profile
+from dissim_cli.errors import InputError, refusal
+from dissim_cli.jobs.annotations import Annotations
+from dissim_cli.jobs.ids import Ids
+from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.output.records import Batch
-from dissim_cli.text import listing, plural, quote
-from dissim_cli.wording import argument, command
+from dissim_cli.text import plural, quote
+from dissim_cli.wording import argument
 
-MOST_CLUSTERS = 1000
-_OWN_MEASURES = {"kmeans": "adjusted_euclidean", "kprototypes": "huang"}
-
-
-def _inputs_for(method: str, inputs: Inputs, notes: Notes) -> Inputs:
-    """K-means and k-prototypes each minimise one measure."""
-    if (own := _OWN_MEASURES.get(method)) is None:
-        return inputs
-    if inputs.measure and find_measure(inputs.measure).name != own:
-        raise refusal(
-            f"{method} works under {own} alone.",
-            f"leave out {argument('measure')}",
-            argument("method", "pam"),
-        )
-    schema = inputs.load_schema()
-    if schema.names_its_measure and schema.measure != own:
-        notes.add(f"{method} works under {own}, not the schema's {schema.measure}")
-    if schema.measure == own and schema.measure_options.get("p", 2) != 2:
-        raise refusal(f"{method} needs p = 2.", argument("method", "pam"))
-    return replace(inputs, measure=own)
+MOST_LISTED = 1000
+MOST_PROFILED_GROUPS = 20
+"""A bound may give a million groups of duplicates, whose profiles would say nothing."""
+_OWN_COLUMNS = {"id", "cluster", "representative", "dissimilarity", "silhouette"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Clusters:
-    job: Job
-    method: str
-    seed: int
+    rows: ComparedRows
+    request: ClusterRequest
+    thin: Mask
     labels: Ints
     """From 0, the largest cluster first."""
     representatives: Ints
     to_representative: Floats
     silhouettes: Floats
     silhouette_by_k: dict[int, float]
+    kept: Batch
+    centres: tuple[Prototypes, Ints] | None
+    """Where each row goes to the nearest of some prototypes: those, and their labels."""
+    tree: Tree | None
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.labels)
+
+    @cached_property
+    def profiles(self) -> list[dict[str, Profile]]:
+        """Of each cluster, or of none."""
+        job, is_many = self.rows.job, len(self.sizes) > MOST_PROFILED_GROUPS
+        if job is None or (is_many and self.request.within is not None):
+            return []
+        return [dict(job.data.part(rows).profiles()) for rows in members_of(self.labels)]
+
+    @cached_property
+    def traits(self) -> Traits:
+        job = self.rows.job
+        overall = dict(job.data.profiles()) if job and self.profiles else {}
+        return Traits(self.profiles, overall, self.sizes)
 
     def table(self) -> Batch:
-        ids = self.job.data.ids
+        ids = self.rows.ids[0]
         return {
             "id": ids.take(),
             "cluster": self.labels + 1,
             "representative": ids.take(self.representatives[self.labels]),
             "dissimilarity": self.to_representative,
             "silhouette": self.silhouettes,
+            **self.kept,
         }
 
+    def newick(self) -> str:
+        assert self.tree
+        return self.tree.newick(self.rows.ids[0].texts.to_pylist())
+
     def summary(self) -> dict[str, Any]:
-        data = self.job.data
-        overall, clusters = dict(data.profiles()), []
-        for label, rows in enumerate(members_of(self.labels)):
-            profiles = dict(data.part(rows).profiles())
-            clusters.append(
-                {
-                    "cluster": label + 1,
-                    "size": len(rows),
-                    "representative": data.ids[int(self.representatives[label])],
-                    "silhouette": float(self.silhouettes[rows].mean()),
-                    "traits": traits(profiles, overall, len(rows), data.rows),
-                    "profile": profiles,
-                }
-            )
-        return self.job.provenance() | {
-            "method": self.method,
-            "seed": self.seed,
-            "k": len(clusters),
-            "cost": float(self.to_representative.sum()),
-            "silhouette": float(self.silhouettes.mean()),
+        request, sizes = self.request, self.sizes
+        silhouettes = np.bincount(self.labels, self.silhouettes) / sizes
+        clusters = [
+            {
+                "cluster": label + 1,
+                "size": int(sizes[label]),
+                "representative": self.rows.ids[0][int(self.representatives[label])],
+                "silhouette": _if_known(silhouettes[label]),
+                "traits": self.traits.in_words(label),
+                "profile": self.profiles[label] if self.profiles else None,
+            }
+            for label in range(min(len(sizes), MOST_LISTED))
+        ]
+        return self.rows.provenance | {
+            "method": request.method,
+            "within": request.within,
+            "seed": request.seed,
+            "k": len(sizes),
+            "singletons": int((sizes == 1).sum()),
+            "thin_rows": int(self.thin.sum()),
+            "cost": float(np.nansum(self.to_representative)),
+            "silhouette": _if_known(self.silhouettes.mean()),
             "silhouette_by_k": {str(k): score for k, score in self.silhouette_by_k.items()},
             "clusters": clusters,
         }
 
 
-def cluster_table(
-    inputs: Inputs,
-    method: str,
-    k: int | None,
-    substitute: float | None,
-    seed: int,
-    engine: Engine,
-    notes: Notes,
-) -> Clusters:
-    require_extra("analysis", command("cluster"))
-    if method not in METHODS:
-        raise refusal(f"there is no method {quote(method)}. The methods are {listing(METHODS)}.")
-    job = prepare(_inputs_for(method, inputs, notes), notes)
-    return find_clusters(job, FiniteDistances.of(job, engine, substitute), method, k, seed)
+def _if_known(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
 
 
-def find_clusters(
-    job: Job, space: FiniteDistances, method: str, k: int | None, seed: int
-) -> Clusters:
-    most = min(space.rows - 1, MOST_CLUSTERS)
-    if most < (k or 2):
+def kept_columns(columns: Annotations, names: Sequence[str]) -> Batch:
+    if clash := _OWN_COLUMNS.intersection(names):
         raise refusal(
-            f"{plural(space.rows, 'row')} can make at most {plural(most, 'cluster')}, not {k or 2}."
+            f"{argument('keep')} cannot carry {quote(min(clash))}: the output has that column."
         )
-    _note_shortcuts(job, space, method)
-    partition, scores = partition_rows(space, method, k, seed)
-    sizes = np.bincount(partition.labels)
-    if k is not None and len(sizes) < k:
-        job.notes.add(f"the rows fall into only {plural(len(sizes), 'distinct cluster')}")
-    order = np.lexsort((np.unique(partition.labels, return_index=True)[1], -sizes))
-    labels = np.argsort(order)[partition.labels]
-    fit = measure_fit(space, labels, seed)
-    if partition.medoids is None:
-        representatives = np.array([rows[fit.to_own[rows].argmin()] for rows in members_of(labels)])
-    else:
-        representatives = partition.medoids[order]
-    distances = space.to_rows(representatives)[np.arange(space.rows), labels]
-    return Clusters(job, method, seed, labels, representatives, distances, fit.silhouettes, scores)
+    return {name: columns.texts(name, argument("keep")) for name in names}
 
 
-def _note_shortcuts(job: Job, space: FiniteDistances, method: str) -> None:
-    if method == "pam" and space.rows > MOST_WHOLE_ROWS:
-        job.notes.add(
-            f"past {MOST_WHOLE_ROWS:,} rows, medoids come from {CLARA_SAMPLES} samples of "
-            f"{CLARA_ROWS:,} (CLARA); every row is then assigned exactly"
-        )
-    if space.rows > MOST_MEMBERS:
-        job.notes.add(f"silhouettes are measured to a sample of {MOST_MEMBERS:,} rows")
-    if method == "kmeans" and (incomplete := int((~space.computed.left.complete_rows()).sum())):
-        job.notes.add(
-            f"kmeans takes a column's mean for a missing cell, in {plural(incomplete, 'row')}"
-        )
+def nothing_to_compare(ids: Ids, rows: Ints, where: str) -> InputError:
+    others = f", and that of {plural(len(rows) - 1, 'other row')}," * (len(rows) > 1)
+    return refusal(
+        f"the dissimilarity of {ids.quoted(int(rows[0]))}{others} to every cluster is undefined: "
+        "there is nothing to compare, or the formula gives 0/0.",
+        f"{argument('undefined', 1)}   (or another value to stand in)",
+        "mend or drop those rows",
+        where=where,
+    )

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.analysis.clustering.tree import Tree
 from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, sample_rows
-from dissim_cli.analysis.indicators import as_numbers, centres, to_table
+from dissim_cli.analysis.indicators import Coding, centres
+from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.engine.bands import in_memory
-from dissim_cli.measuring.pairwise import PairwiseMatrix
-from dissim_cli.wording import argument
 
 CLARA_SAMPLES, CLARA_ROWS = 5, 3000
 _MOST_ROUNDS = 100
@@ -24,13 +23,20 @@ class Partition:
     labels: Ints
     """From 0, with none unused."""
     medoids: Ints | None = None
+    centres: Prototypes | None = None
+    tree: Tree | None = None
+
+    @property
+    def count(self) -> int:
+        """Fewer than were asked for, where more would part rows that do not differ."""
+        return int(self.labels.max()) + 1
 
 
 Partitioner = Callable[[int], Partition]
 
 
-def _tidy(labels: Ints) -> Partition:
-    return Partition(np.unique(labels, return_inverse=True)[1])
+def _renumbered(labels: Ints) -> Ints:
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def _starts(rows: int) -> int:
@@ -38,13 +44,13 @@ def _starts(rows: int) -> int:
     return 10 if rows <= 1500 else 3 if rows <= 4000 else 1
 
 
-def pam(space: FiniteDistances, seed: int) -> Partitioner:
-    if space.rows > MOST_WHOLE_ROWS:
-        return partial(_clara, space, seed)
-    values = space.matrix()
+def pam(distances: FiniteDistances, seed: int) -> Partitioner:
+    if distances.rows > MOST_WHOLE_ROWS:
+        return partial(_clara, distances, seed)
+    values = distances.matrix()
 
     def partition(k: int) -> Partition:
-        medoids = _medoids(values, k, seed, _starts(space.rows))
+        medoids = _medoids(values, k, seed, _starts(distances.rows))
         return _around(medoids, values[medoids].T)
 
     return partition
@@ -64,90 +70,98 @@ def _medoids(values: Floats, k: int, seed: int, starts: int, first: Ints | None 
 
 
 def _around(medoids: Ints, to_medoids: Floats) -> Partition:
-    labels = to_medoids.argmin(axis=1)
-    labels[medoids] = np.arange(len(medoids))  # also where two medoids are equal rows
+    """Of two medoids that are equally far from every row, the second is dropped."""
+    first_at_zero = to_medoids[medoids].argmin(axis=1)
+    distinct = [
+        at
+        for at, twin in enumerate(first_at_zero.tolist())
+        if twin == at or not np.array_equal(to_medoids[:, at], to_medoids[:, twin])
+    ]
+    medoids, labels = medoids[distinct], to_medoids[:, distinct].argmin(axis=1)
+    labels[medoids] = np.arange(len(medoids))  # missing cells can put it at 0 from another
     return Partition(labels, medoids)
 
 
-def _clara(space: FiniteDistances, seed: int, k: int) -> Partition:
-    """PAM on samples, judged on every row. Each holds the best medoids so far, and the rows
-    farthest from them, which a small distinct group would otherwise need luck to be among."""
+def _clara(distances: FiniteDistances, seed: int, k: int) -> Partition:
+    """PAM on samples, judged on every row.
+
+    Each sample also holds the best medoids so far and the rows farthest from them, so that a small
+    group far from the rest is not missed.
+    """
     farthest = np.empty(0, np.int64)
     random, least = np.random.default_rng(seed), np.inf
     best = Partition(np.empty(0, np.int64), np.empty(0, np.int64))
     for _ in range(CLARA_SAMPLES):
         assert best.medoids is not None
-        rows = np.union1d(sample_rows(space.rows, max(CLARA_ROWS, 3 * k), random), best.medoids)
+        rows = np.union1d(sample_rows(distances.rows, max(CLARA_ROWS, 3 * k), random), best.medoids)
         rows = np.union1d(rows, farthest)
-        first = rows.searchsorted(best.medoids) if len(best.medoids) else None
-        medoids = rows[_medoids(space.part(rows).matrix(), k, seed, 1, first)]
-        to_medoids = space.to_rows(medoids)
+        first = rows.searchsorted(best.medoids) if len(best.medoids) == k else None
+        medoids = rows[_medoids(distances.part(rows).matrix(), k, seed, 1, first)]
+        to_medoids = distances.to_rows(medoids)
         if (cost := to_medoids.min(axis=1).sum()) < least:
             least, best = cost, _around(medoids, to_medoids)
             farthest = np.argsort(to_medoids.min(axis=1), kind="stable")[-k:]
     return best
 
 
-def hierarchical(linkage: str, space: FiniteDistances, seed: int) -> Partitioner:
-    from scipy.cluster import hierarchy
-
-    tree = hierarchy.linkage(
-        space.matrix(True, 2, f"{argument('method', 'pam')}, which samples"), linkage
-    )
-    # Cut by the order of merging, since tied heights would not give exactly k clusters.
-    order = np.arange(len(tree), dtype=np.float64)
-    return lambda k: _tidy(hierarchy.fcluster(tree, len(tree) - k, "monocrit", monocrit=order))
+def hierarchical(linkage: str, distances: FiniteDistances) -> Partitioner:
+    tree = Tree.of(distances, linkage)
+    return lambda k: Partition(tree.cut_into(k), tree=tree)
 
 
-def fit_k_means(table: Floats, k: int, seed: int) -> Any:
+def fit_k_means(numbers: Any, k: int, seed: int) -> Any:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1), warnings.catch_warnings():  # parallel sums depend on their order
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
-        return KMeans(k, n_init=max(_starts(len(table)), 3), random_state=seed).fit(table)
+        return KMeans(k, n_init=max(_starts(numbers.shape[0]), 3), random_state=seed).fit(numbers)
 
 
-def k_means(space: FiniteDistances, seed: int) -> Partitioner:
-    table = to_table(
-        as_numbers(space.computed.left, space.computed.config.option("nominal_weight"))
-    )
-    return lambda k: _tidy(fit_k_means(table, k, seed).labels_)
-
-
-def k_prototypes(space: FiniteDistances, seed: int) -> Partitioner:
-    """Huang's algorithm: assign by his measure, then move each centre to its means and modes."""
-
-    def distances(prototypes: Any) -> Floats:
-        values = in_memory(
-            PairwiseMatrix(space.computed.config, space.computed.left, prototypes), space.engine
-        )
-        return np.where(np.isnan(values), np.inf, values)
-
-    def descend(k: int, random: np.random.Generator) -> tuple[float, Ints]:
-        rows = [int(random.integers(space.rows))]
-        nearest = space.to_rows(np.array(rows))[:, 0]
-        while len(rows) < k and nearest.any():  # spread the first centres, as k-means++ does
-            rows.append(int(random.choice(space.rows, p=nearest / nearest.sum())))
-            nearest = np.minimum(nearest, space.to_rows(np.array(rows[-1:]))[:, 0])
-        prototypes, labels = space.computed.left.take(np.array(rows)), np.empty(0, np.int64)
-        for _ in range(_MOST_ROUNDS):
-            values, before = distances(prototypes), labels
-            labels = _tidy(values.argmin(axis=1)).labels
-            if np.array_equal(labels, before):
-                break
-            prototypes = centres(space.computed.left, labels, ordinals="mode")
-        return float(values.min(axis=1).sum()), labels
+def k_means(distances: FiniteDistances, seed: int) -> Partitioner:
+    config, table = distances.computed.config, distances.computed.left
+    coding = Coding.of(table, config)
+    numbers = coding.matrix(table)
 
     def partition(k: int) -> Partition:
-        random = np.random.default_rng(seed)
-        runs = (descend(k, random) for _ in range(max(_starts(space.rows), 3)))
-        return Partition(min(runs, key=lambda run: run[0])[1])
+        labels = _renumbered(fit_k_means(numbers, k, seed).labels_)
+        return Partition(labels, centres=Prototypes(config, coding.means(table, labels), coding))
 
     return partition
 
 
-def partitioner(method: str, space: FiniteDistances, seed: int) -> Partitioner:
+def k_prototypes(distances: FiniteDistances, seed: int) -> Partitioner:
+    """Huang's algorithm: assign by his measure, then move each centre to its means and modes."""
+    config, table = distances.computed.config, distances.computed.left
+
+    def spread_out(k: int, random: np.random.Generator) -> Ints:
+        """The first centres, as k-means++ picks them."""
+        rows = [int(random.integers(distances.rows))]
+        nearest = distances.to_rows(np.array(rows))[:, 0]
+        while len(rows) < k and nearest.any():
+            rows.append(int(random.choice(distances.rows, p=nearest / nearest.sum())))
+            nearest = np.minimum(nearest, distances.to_rows(np.array(rows[-1:]))[:, 0])
+        return np.array(rows)
+
+    def descend(first_rows: Ints) -> tuple[float, Partition]:
+        prototypes, labels = Prototypes(config, table.take(first_rows)), np.empty(0, np.int64)
+        for _ in range(_MOST_ROUNDS):
+            values = np.nan_to_num(prototypes.distances(table, distances.engine), nan=np.inf)
+            before, labels = labels, _renumbered(values.argmin(axis=1))
+            if np.array_equal(labels, before):
+                break
+            prototypes = Prototypes(config, centres(table, labels, ordinals="mode"))
+        return float(values.min(axis=1).sum()), Partition(labels, centres=prototypes)
+
+    def partition(k: int) -> Partition:
+        random, starts = np.random.default_rng(seed), max(_starts(distances.rows), 3)
+        runs = (descend(spread_out(k, random)) for _ in range(starts))
+        return min(runs, key=lambda run: run[0])[1]
+
+    return partition
+
+
+def partitioner(method: str, distances: FiniteDistances, seed: int) -> Partitioner:
     own = {"pam": pam, "kmeans": k_means, "kprototypes": k_prototypes}
-    return own[method](space, seed) if method in own else hierarchical(method, space, seed)
+    return own[method](distances, seed) if method in own else hierarchical(method, distances)

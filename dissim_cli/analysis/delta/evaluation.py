@@ -1,16 +1,22 @@
 """How good a machine is on rows that took no part in it, and what its predictions rest on."""
 
+import warnings
+from dataclasses import replace
+
 import numpy as np
 
-from dissim_cli.analysis.delta.lasso import deviances, fit_logistic
+from dissim_cli.analysis.delta.lasso import deviances
 from dissim_cli.analysis.delta.machine import Machine
 from dissim_cli.analysis.distances import sample_rows
-from dissim_cli.analysis.indicators import CODABLE, as_numbers, to_table
+from dissim_cli.analysis.indicators import Coding, common_labels
+from dissim_cli.analysis.models import LEAST_NAMED_ROWS
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.labels import Categories
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable, group_numbers
 from dissim_cli.engine.passes import Engine
+from dissim_cli.measuring.config import MeasureConfig
 
 _SAMPLE_ROWS = 2000
 _SHUFFLES = 5
@@ -26,30 +32,39 @@ def scores(probabilities: Floats, classes: Ints) -> dict[str, float]:
     return {"misclassification": float(wrong.mean()), "auc": float(np.mean(each))}
 
 
-def logistic_probabilities(train: EncodedTable, classes: Ints, test: EncodedTable) -> Floats:
+def logistic_probabilities(
+    train: EncodedTable, classes: Ints, test: EncodedTable, config: MeasureConfig
+) -> Floats:
     """Plain logistic regression on the indicator-coded columns, to compare with."""
-    if not any(isinstance(feature, CODABLE) for feature in train.blocks):
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    coding = replace(Coding.of(train, config), nominal_weight=1.0)
+    if not coding.width(train):
         return np.tile(np.bincount(classes) / len(classes), (test.rows, 1))
-    known = as_numbers(train)
-    model = fit_logistic(to_table(known), classes, 1e-6, is_lasso=False)
-    return np.asarray(model.predict_proba(to_table(as_numbers(test), known)))
+    # scikit-learn 1.10 renames the penalty's strength. Python 3.11 has only older ones.
+    strength = {"alpha": 1e-6} if hasattr(LogisticRegression(), "alpha") else {"C": 1e6}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # separable classes never converge
+        model = LogisticRegression(max_iter=500, **strength).fit(coding.matrix(train), classes)
+    return np.asarray(model.predict_proba(coding.matrix(test, train)))
 
 
 def deviance_rises(
-    machine: Machine, features: EncodedTable, classes: Ints, engine: Engine, seed: int
+    machine: Machine, table: EncodedTable, classes: Ints, engine: Engine, seed: int
 ) -> Floats:
     """Columns by rows: how much worse each row is predicted with the column shuffled."""
     random = np.random.default_rng(seed)
     rows = sample_rows(len(classes), _SAMPLE_ROWS, random)
     repeated = np.tile(rows, _SHUFFLES)
     shuffled = random.permuted(repeated.reshape(_SHUFFLES, -1), axis=1).ravel()
-    sample, truth = features.take(repeated), classes[repeated]
+    sample, truth = table.take(repeated), classes[repeated]
     before = deviances(machine.probabilities(sample, engine), truth)
     rises = [
-        deviances(_with_column(machine, sample, at, feature.take(shuffled), engine), truth) - before
-        for at, feature in enumerate(features.columns())
+        deviances(_with_column(machine, sample, at, column.take(shuffled), engine), truth) - before
+        for at, column in enumerate(table.columns())
     ]
-    return np.asarray(np.nan_to_num(rises).reshape(features.width, _SHUFFLES, -1).mean(axis=1))
+    return np.asarray(np.nan_to_num(rises).reshape(table.width, _SHUFFLES, -1).mean(axis=1))
 
 
 def importance(names: list[str], rises: Floats) -> dict[str, dict[str, float]]:
@@ -66,28 +81,32 @@ def importance(names: list[str], rises: Floats) -> dict[str, dict[str, float]]:
 
 
 def partial_dependence(
-    machine: Machine, features: EncodedTable, at: int, engine: Engine, seed: int
+    machine: Machine, table: EncodedTable, at: int, engine: Engine, seed: int
 ) -> tuple[Ints, Floats]:
     """Rows with typical values of a column, and the mean probabilities with each in all rows."""
-    feature = features.column(features.names[at])
-    seen = np.flatnonzero(feature.observed)
-    if not len(seen):
-        return seen, np.empty((0, 0))
-    (groups,) = group_numbers([[feature.identity()[seen]]])
+    column = table.column(table.names[at])
+    present = np.flatnonzero(column.observed)
+    if isinstance(column, Categories):
+        present = np.flatnonzero(np.isin(column.codes, common_labels(column, LEAST_NAMED_ROWS)))
+    if not len(present):
+        return present, np.empty((0, 0))
+    (groups,) = group_numbers([[column.identity()[present]]])
     _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
-    if isinstance(feature, Numbers) and len(counts) > _MOST_VALUES:
-        chosen = np.unique(np.cumsum(counts).searchsorted(np.linspace(1, len(seen), _MOST_VALUES)))
+    if isinstance(column, Numbers) and len(counts) > _MOST_VALUES:
+        chosen = np.unique(
+            np.cumsum(counts).searchsorted(np.linspace(1, len(present), _MOST_VALUES))
+        )
     else:
         chosen = np.sort(np.argsort(-counts, kind="stable")[:_MOST_VALUES])
-    holders = seen[firsts[chosen]]
-    rows = sample_rows(feature.rows, _SAMPLE_ROWS, np.random.default_rng(seed))
-    sample = features.take(np.tile(rows, len(holders)))
-    found = _with_column(machine, sample, at, feature.take(np.repeat(holders, len(rows))), engine)
+    holders = present[firsts[chosen]]
+    rows = sample_rows(column.rows, _SAMPLE_ROWS, np.random.default_rng(seed))
+    sample = table.take(np.tile(rows, len(holders)))
+    found = _with_column(machine, sample, at, column.take(np.repeat(holders, len(rows))), engine)
     return holders, np.nanmean(found.reshape(len(holders), len(rows), -1), axis=1)
 
 
 def _with_column(
-    machine: Machine, features: EncodedTable, at: int, column: Block, engine: Engine
+    machine: Machine, table: EncodedTable, at: int, column: Block, engine: Engine
 ) -> Floats:
-    columns = list(features.columns())
+    columns = list(table.columns())
     return machine.probabilities(EncodedTable([*columns[:at], column, *columns[at + 1 :]]), engine)

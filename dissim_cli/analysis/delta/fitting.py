@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from dissim_cli.analysis.clustering.members import solid_rows
 from dissim_cli.analysis.delta import MEASURES, evaluation
 from dissim_cli.analysis.delta.lasso import stratified_folds
 from dissim_cli.analysis.delta.machine import Recipe, Trained, nothing_to_compare, train
 from dissim_cli.analysis.delta.model import model_document
 from dissim_cli.analysis.distances import FiniteDistances
-from dissim_cli.analysis.indicators import CODABLE
+from dissim_cli.analysis.indicators import CODABLE, Coding
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.labels import Labels
 from dissim_cli.attributes.states import BinaryCells
@@ -20,8 +21,11 @@ from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.dataset import read_dataset
+from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import Inputs, Job, configure
+from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.schema.model import Schema
+from dissim_cli.tables import arrow
 from dissim_cli.text import fold, listing, plural, quote
 from dissim_cli.wording import argument
 
@@ -68,7 +72,7 @@ class Fitting:
         folds = folds if len(rows) <= MOST_CROSS_VALIDATED_ROWS else folds[:1]
         with self._progress("fitting", len(folds) + 1) as advance:
             job = self._job(rows, self._notes)
-            self._note_uncodable(job.left)
+            self._note_limits(job.left)
             trained = self._train(job, rows)
             held_out = []
             for fitted, tested in folds:
@@ -77,10 +81,10 @@ class Fitting:
         classes, delta, logistic, rises = (
             np.concatenate(part) for part in zip(*held_out, strict=True)
         )
-        if not self._recipe.representatives.startswith("kmeans"):
+        if any(len(members) == 1 for members in trained.members):
+            what = "centres of one row" if self._recipe.uses_k_means else "its exemplars"
             self._notes.add(
-                "the model holds its exemplars, which are training rows; share it as you would "
-                "those"
+                f"the model holds {what}, which are training rows; share it as you would those"
             )
         findings = {
             "scores": {
@@ -103,7 +107,10 @@ class Fitting:
 
     def _job(self, rows: Ints, notes: Notes) -> Job:
         """Scaled by these rows alone."""
-        part = self._data if len(rows) == self._data.rows else self._data.part(rows)
+        part = self._data
+        if len(rows) < part.rows:
+            ids = Ids(len(rows), part.ids.texts.take(arrow.from_numpy(rows)))
+            part = replace(part.part(rows), ids=ids)
         return Job.within(part, self._schema, self._config, notes)
 
     def _train(self, job: Job, rows: Ints) -> Trained:
@@ -115,9 +122,11 @@ class Fitting:
             )
             raise refuse(sparser)
 
+        thin = ComparedRows.of(job).thin(self._recipe.min_compared, "are no representatives")
         return train(
             FiniteDistances.over(job.matrix, self._engine, settle),
             self._classes[rows],
+            solid_rows(thin, 1),
             self._recipe,
             refuse,
         )
@@ -129,21 +138,19 @@ class Fitting:
             self._classes[tested],
         )
         machine = self._train(job, fitted).machine
-        features = job.fitted.encode(part, Notes()).compared
+        table = job.fitted.encode(part, Notes()).compared
         return (
             classes,
-            machine.probabilities(features, self._engine, nothing_to_compare(self._data, tested)),
-            evaluation.logistic_probabilities(job.left, self._classes[fitted], features),
-            evaluation.deviance_rises(
-                machine, features, classes, self._engine, self._recipe.seed
-            ).T,
+            machine.probabilities(table, self._engine, nothing_to_compare(self._data, tested)),
+            evaluation.logistic_probabilities(job.left, self._classes[fitted], table, self._config),
+            evaluation.deviance_rises(machine, table, classes, self._engine, self._recipe.seed).T,
         )
 
-    def _dependence(self, trained: Trained, features: EncodedTable, at: int) -> dict[str, Any]:
+    def _dependence(self, trained: Trained, table: EncodedTable, at: int) -> dict[str, Any]:
         holders, means = evaluation.partial_dependence(
-            trained.machine, features, at, self._engine, self._recipe.seed
+            trained.machine, table, at, self._engine, self._recipe.seed
         )
-        name, rows = features.names[at], self._rows[holders]
+        name, rows = table.names[at], self._rows[holders]
         is_number = self._data.attribute(name).name == "numeric"
         values = (
             self._data.parse(name)[0, rows].tolist()
@@ -155,16 +162,15 @@ class Fitting:
             "probabilities": dict(zip(self.labels, means.T.tolist(), strict=False)),
         }
 
-    def _note_uncodable(self, features: EncodedTable) -> None:
-        uncodable = [block.name for block in features.blocks if not isinstance(block, CODABLE)]
-        if self._recipe.representatives.startswith("kmeans"):
+    def _note_limits(self, table: EncodedTable) -> None:
+        uncodable = [block.name for block in table.blocks if not isinstance(block, CODABLE)]
+        if self._recipe.uses_k_means:
             if uncodable:
                 raise refusal(
                     f"K-means has no centre for {listing(uncodable)}.",
                     argument("representatives", "pam"),
                 )
-            if not features.is_complete:
-                self._notes.add("K-means takes a column's mean for a missing cell")
+            Coding.of(table, self._config).note_limits(table, self._notes)
         elif uncodable:
             self._notes.add(f"the logistic regression beside it cannot use {listing(uncodable)}")
 

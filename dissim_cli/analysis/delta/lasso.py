@@ -1,12 +1,12 @@
 """Lasso logistic regression, with the penalty chosen by cross-validation."""
 
-import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats, Ints
+from dissim_cli.analysis.delta.path import LassoPath
+from dissim_cli.arrays import Floats, Ints
 
 _FOLDS = 10
 _PENALTIES = 25
@@ -52,14 +52,17 @@ def stratified_folds(classes: Ints, count: int, seed: int) -> list[tuple[Ints, I
 
 def fit_lasso(predictors: Floats, classes: Ints, seed: int, penalty: float | None = None) -> Linear:
     """The penalty is on standardised predictors, beside the mean log-loss, as in glmnet."""
+    from threadpoolctl import threadpool_limits
+
     means, deviations = predictors.mean(axis=0), predictors.std(axis=0)
     deviations[deviations <= 1e-12 * np.abs(means)] = np.inf
     standard = (predictors - means) / deviations
-    fitted = _fit(standard, classes, penalty or _choose_penalty(standard, classes, seed))
+    with threadpool_limits(1):  # parallel sums depend on their order
+        penalties = _penalties(standard, classes)
+        penalty = penalty or _choose_penalty(standard, classes, penalties, seed)
+        *_, fitted = _fits(standard, classes, [*penalties[penalties > penalty].tolist(), penalty])
     coefficients = fitted.coefficients / deviations
-    return Linear(
-        fitted.intercepts - (coefficients * means).sum(axis=1), coefficients, fitted.penalty
-    )
+    return Linear(fitted.intercepts - (coefficients * means).sum(axis=1), coefficients, penalty)
 
 
 def _targets(classes: Ints) -> Floats:
@@ -67,51 +70,37 @@ def _targets(classes: Ints) -> Floats:
     return each[1:] if len(each) == 2 else each
 
 
-def fit_logistic(table: Floats, target: Array, strength: float, is_lasso: bool) -> Any:
-    """`strength` multiplies the penalty, beside the sum of the log-losses."""
-    import sklearn
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
-    # scikit-learn 1.10 renames the strength and retires liblinear. Python 3.11 has only older ones.
-    if hasattr(LogisticRegression(), "alpha"):
-        settings, lasso = {"alpha": strength}, {"solver": "newton-cd", "l1_ratio": 1}
-    else:  # liblinear penalises its intercept too, unless the constant's column is large
-        settings = {"C": 1 / strength}
-        lasso = {"solver": "liblinear", "l1_ratio": 1, "intercept_scaling": 100}
-    model = LogisticRegression(
-        random_state=0, **settings, **lasso if is_lasso else {"max_iter": 500}
-    )
-    with warnings.catch_warnings(), sklearn.config_context(skip_parameter_validation=True):
-        warnings.simplefilter("ignore", ConvergenceWarning)  # separable classes never converge
-        return model.fit(table, target)
-
-
-def _fit(standard: Floats, classes: Ints, penalty: float) -> Linear:
-    strength = penalty * len(classes)
-    models = [fit_logistic(standard, target, strength, True) for target in _targets(classes)]
-    intercepts = np.concatenate([np.ravel(model.intercept_) for model in models])
-    return Linear(intercepts, np.vstack([model.coef_ for model in models]), penalty)
-
-
-def _choose_penalty(standard: Floats, classes: Ints, seed: int) -> float:
-    """The strongest whose deviance is within one standard error of the best."""
+def _penalties(standard: Floats, classes: Ints) -> Floats:
+    """Down from the weakest that leaves every coefficient at 0."""
     strongest = float(np.abs(_targets(classes) @ standard).max()) / len(classes) or 1.0
     weakest = strongest * (1e-2 if standard.shape[1] > len(classes) / 2 else 1e-4)
-    folds = stratified_folds(classes, _FOLDS, seed)
-    penalties = np.geomspace(strongest, weakest, _PENALTIES)
-    means, errors = [], []
+    return np.geomspace(strongest, weakest, _PENALTIES)
+
+
+def _fits(standard: Floats, classes: Ints, penalties: Iterable[float]) -> Iterator[Linear]:
+    columns = np.asfortranarray(standard)
+    paths = [LassoPath(columns, target) for target in _targets(classes)]
     for penalty in penalties:
-        losses = [
-            deviances(
-                _fit(standard[train], classes[train], penalty).probabilities(standard[test]),
-                classes[test],
-            ).mean()
-            for train, test in folds
-        ]
+        for path in paths:
+            path.move_to(penalty)
+        intercepts = np.array([path.intercept for path in paths])
+        yield Linear(intercepts, np.array([path.coefficients for path in paths]), penalty)
+
+
+def _choose_penalty(standard: Floats, classes: Ints, penalties: Floats, seed: int) -> float:
+    """The strongest whose deviance is within one standard error of the best."""
+
+    def held_out_deviances(train: Ints, test: Ints) -> Iterator[float]:
+        held_out = standard[test]
+        for linear in _fits(standard[train], classes[train], penalties.tolist()):
+            yield float(deviances(linear.probabilities(held_out), classes[test]).mean())
+
+    folds = [held_out_deviances(*fold) for fold in stratified_folds(classes, _FOLDS, seed)]
+    means, errors = [], []
+    for losses in zip(*folds, strict=True):
         means.append(float(np.mean(losses)))
         errors.append(float(np.std(losses, ddof=1)) / len(losses) ** 0.5)
-        # A flat start is no end: some boundaries need several representatives before any helps.
+        # Go on through a flat start: some boundaries need several representatives before any helps.
         has_learnt = min(means) < means[0] - errors[0]
         if (
             has_learnt

@@ -4,29 +4,28 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from dissim_cli.analysis.clustering.choosing import partition_rows
+from dissim_cli.analysis.clustering.members import members_of
 from dissim_cli.analysis.clustering.methods import CLARA_ROWS, fit_k_means
-from dissim_cli.analysis.clustering.silhouette import members_of
 from dissim_cli.analysis.delta.lasso import Linear, fit_lasso
 from dissim_cli.analysis.distances import FiniteDistances
-from dissim_cli.analysis.indicators import as_numbers, centres, to_table
+from dissim_cli.analysis.indicators import Coding, centres
+from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.statistics import filled_columns, means_and_deviations
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
-from dissim_cli.engine.bands import in_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.dataset import Dataset
-from dissim_cli.measuring.config import MeasureConfig
-from dissim_cli.measuring.pairwise import PairwiseMatrix
 
-MOST_CENTRES = 100
-"""In one class."""
+MOST_CENTRES, MOST_MEDOIDS = 100, 10
+"""In one class, where their number is not given."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,11 @@ class Recipe:
     explained: float = 0.5
     penalty: float | None = None
     seed: int = 0
+    min_compared: float | None = None
+
+    @property
+    def uses_k_means(self) -> bool:
+        return self.representatives.startswith("kmeans")
 
 
 Refuse = Callable[[int], Exception]
@@ -45,22 +49,16 @@ Refuse = Callable[[int], Exception]
 
 @dataclass(frozen=True)
 class Machine:
-    method: MeasureConfig
-    representatives: EncodedTable
-    averaged: bool
-    """Whether the representatives hold shares of labels, so that rows must become indicators."""
+    representatives: Prototypes
     linear: Linear
 
     def probabilities(
-        self, features: EncodedTable, engine: Engine, refuse: Refuse | None = None
+        self, table: EncodedTable, engine: Engine, refuse: Refuse | None = None
     ) -> Floats:
         """With no `refuse`, a row that has nothing to compare gets NaN."""
         if not self.linear.coefficients.size:
-            return self.linear.probabilities(np.empty((features.rows, 0)))
-        rows = _numbers(features, self.method) if self.averaged else features
-        return self.linear.probabilities(
-            _distances(self.method, rows, self.representatives, engine, refuse)
-        )
+            return self.linear.probabilities(np.empty((table.rows, 0)))
+        return self.linear.probabilities(_predictors(self.representatives, table, engine, refuse))
 
 
 @dataclass(frozen=True)
@@ -73,59 +71,67 @@ class Trained:
     """The same for every representative that was tried."""
 
 
-def train(space: FiniteDistances, classes: Ints, recipe: Recipe, refuse: Refuse) -> Trained:
-    rows, averaged = space.computed.left, recipe.representatives == "kmeans-b"
-    if recipe.representatives.startswith("kmeans"):
-        table = _z_scored_table(space)
-        members = [
-            part[group] for part in members_of(classes) for group in _k_means(table[part], recipe)
-        ]
-        groups = np.empty(space.rows, np.int64)
-        groups[np.concatenate(members)] = np.repeat(
-            np.arange(len(members)), list(map(len, members))
-        )
-        rows = _numbers(rows, space.computed.config) if averaged else rows
-        candidates = centres(rows, groups, "mean" if averaged else "nearest")
-    else:
-        exemplars = np.arange(space.rows)
-        if recipe.representatives == "pam":
-            exemplars = np.concatenate(
-                [part[_medoids(space.part(part), recipe)] for part in members_of(classes)]
-            )
-        members, candidates = list(exemplars[:, None]), rows.take(exemplars)
-    distances = _distances(space.computed.config, rows, candidates, space.engine, refuse)
-    linear = fit_lasso(distances, classes, recipe.seed, recipe.penalty)
+def train(
+    distances: FiniteDistances, classes: Ints, eligible: Ints, recipe: Recipe, refuse: Refuse
+) -> Trained:
+    """Representatives come from the `eligible` rows, and the lasso learns from every row."""
+    choose = _centres if recipe.uses_k_means else _exemplars
+    by_class = [rows for rows in members_of(classes[eligible]) if len(rows)]
+    candidates, groups = choose(distances.part(eligible), by_class, recipe)
+    members = [eligible[group] for group in groups]
+    predictors = _predictors(candidates, distances.computed.left, distances.engine, refuse)
+    linear = fit_lasso(predictors, classes, recipe.seed, recipe.penalty)
     active = np.flatnonzero(linear.coefficients.any(axis=0))
     linear = replace(linear, coefficients=linear.coefficients[:, active])
-    machine = Machine(space.computed.config, candidates.take(active), averaged, linear)
+    machine = Machine(candidates.take(active), linear)
     return Trained(machine, [members[at] for at in active], members)
 
 
-def _medoids(space: FiniteDistances, recipe: Recipe) -> Ints:
-    if space.rows <= (recipe.k or 2):
-        return np.arange(space.rows)
-    medoids = partition_rows(space, "pam", recipe.k, recipe.seed, CLARA_ROWS)[0].medoids
-    assert medoids is not None
-    return medoids
+def _exemplars(
+    distances: FiniteDistances, by_class: list[Ints], recipe: Recipe
+) -> tuple[Prototypes, list[Ints]]:
+    rows, matrix = np.arange(distances.rows), distances.computed
+    if recipe.representatives == "pam":
+        rows = np.concatenate([part[_medoids(distances.part(part), recipe)] for part in by_class])
+    return Prototypes(matrix.config, matrix.left.take(rows)), list(rows[:, None])
 
 
-def _k_means(table: Floats, recipe: Recipe) -> list[Ints]:
-    """The groups under the smallest k that explains enough of the variance."""
-    allowed = (1 - recipe.explained) * float(((table - table.mean(axis=0)) ** 2).sum())
-    fit = cache(lambda k: fit_k_means(table, k, recipe.seed))
-    most = min(MOST_CENTRES, len(table))
-    k = recipe.k or 1 + bisect_left(
-        range(1, most), True, key=lambda k: bool(fit(k).inertia_ <= allowed)
+def _medoids(distances: FiniteDistances, recipe: Recipe) -> Ints:
+    if distances.rows <= (recipe.k or 2):
+        return np.arange(distances.rows)
+    partition, _ = partition_rows(distances, "pam", recipe.k, recipe.seed, CLARA_ROWS, MOST_MEDOIDS)
+    assert partition.medoids is not None
+    return partition.medoids
+
+
+def _centres(
+    distances: FiniteDistances, by_class: list[Ints], recipe: Recipe
+) -> tuple[Prototypes, list[Ints]]:
+    config, table = distances.computed.config, distances.computed.left
+    coding = Coding.of(table, config)
+    # K-means works on adjusted Euclidean distance, also where the machine then uses Gower.
+    numbers = coding.matrix(
+        EncodedTable(map(_z_scored, table.blocks)) if config.is_gower else table
     )
-    return [group for group in members_of(fit(min(k, len(table))).labels_) if len(group)]
+    members = [rows[group] for rows in by_class for group in _k_means(numbers[rows], recipe)]
+    groups = np.empty(table.rows, np.int64)
+    groups[np.concatenate(members)] = np.repeat(np.arange(len(members)), list(map(len, members)))
+    if recipe.representatives == "kmeans-b":
+        return Prototypes(config, coding.means(table, groups), coding), members
+    return Prototypes(
+        config, centres(coding.without_other_labels(table), groups, "nearest")
+    ), members
 
 
-def _z_scored_table(space: FiniteDistances) -> Floats:
-    """K-means works on adjusted Euclidean distance, also where the machine then uses Gower."""
-    config, table = space.computed.config, space.computed.left
-    if config.is_gower:
-        table = EncodedTable(map(_z_scored, table.blocks))
-    return to_table(as_numbers(table, nominal_weight(config)))
+def _k_means(numbers: Any, recipe: Recipe) -> list[Ints]:
+    """The groups under the smallest k that explains enough of the variance."""
+    fit, rows = cache(lambda k: fit_k_means(numbers, k, recipe.seed)), numbers.shape[0]
+
+    def is_enough(k: int) -> bool:
+        return bool(fit(k).inertia_ <= (1 - recipe.explained) * fit(1).inertia_)
+
+    k = recipe.k or 1 + bisect_left(range(1, min(MOST_CENTRES, rows)), True, key=is_enough)
+    return [group for group in members_of(fit(min(k, rows)).labels_) if len(group)]
 
 
 def _z_scored(block: Block) -> Block:
@@ -137,29 +143,17 @@ def _z_scored(block: Block) -> Block:
     return replace(block, spreads=spreads)
 
 
-def nominal_weight(method: MeasureConfig) -> float:
-    return 1.0 if method.is_gower else method.option("nominal_weight")
-
-
-def _numbers(features: EncodedTable, method: MeasureConfig) -> EncodedTable:
-    return as_numbers(features, nominal_weight(method))
-
-
-def _distances(
-    method: MeasureConfig,
-    rows: EncodedTable,
-    others: EncodedTable,
-    engine: Engine,
-    refuse: Refuse | None,
+def _predictors(
+    representatives: Prototypes, table: EncodedTable, engine: Engine, refuse: Refuse | None
 ) -> Floats:
-    values: Floats = in_memory(PairwiseMatrix(method, rows, others), engine)
+    values = representatives.distances(table, engine)
     if refuse and not (defined := np.isfinite(values).all(axis=1)).all():
         raise refuse(int(np.argmin(defined)))
     return values
 
 
 def nothing_to_compare(dataset: Dataset, rows: Ints | None = None) -> Refuse:
-    """`rows` are the table's rows that the features were taken from."""
+    """`rows` gives each encoded row's place in the dataset."""
     return lambda row: refusal(
         "this row's dissimilarity to a representative is undefined: they have nothing to compare.",
         "fill in or drop the row",

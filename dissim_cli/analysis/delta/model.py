@@ -1,43 +1,29 @@
 """The model as versioned JSON: its schema, scales, representatives and coefficients."""
 
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
-import orjson
+from pydantic import BaseModel, Field, FiniteFloat
 
 from dissim_cli.analysis.delta.lasso import Linear
-from dissim_cli.analysis.delta.machine import (
-    Machine,
-    Recipe,
-    Trained,
-    nominal_weight,
-    nothing_to_compare,
-)
-from dissim_cli.analysis.indicators import as_numbers
+from dissim_cli.analysis.delta.machine import Machine, Recipe, Trained, nothing_to_compare
+from dissim_cli.analysis.models import LEAST_NAMED_ROWS, ModelFormat, ModelSource, stored_parts
 from dissim_cli.arrays import Ints
+from dissim_cli.attributes.base import Profile
 from dissim_cli.attributes.labels import Labels
-from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
-from dissim_cli.errors import DissimError, InputError, Notes, refusal
+from dissim_cli.errors import Notes
 from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.fitted import FittedMeasure
 from dissim_cli.jobs.job import Job
-from dissim_cli.jobs.stored import fitted_document, fitted_from, rows_document, rows_from
-from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.output.records import Batch
 from dissim_cli.schema.reading import read_options_for
-from dissim_cli.tables import arrow, contents
+from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.read_options import ReadOptions
-from dissim_cli.text import printable
-from dissim_cli.wording import command
 
-KIND, MODEL_VERSION = "dissim delta-machine", 1
+FORMAT = ModelFormat("dissim delta-machine", 1, "delta fit")
 
 
 def model_document(
@@ -52,7 +38,8 @@ def model_document(
     """`rows` are those of `data` that it was trained on."""
     machine = trained.machine
     predictors = job.left.names
-    is_exemplar = not recipe.representatives.startswith("kmeans")
+    is_exemplar = not recipe.uses_k_means
+    measure, encoded = stored_parts(job, machine.representatives)
 
     def describe(at: int, members: Ints) -> dict[str, Any]:
         row = int(members[0])
@@ -67,19 +54,16 @@ def model_document(
                 "values": {name: data.cell(name, row) for name in predictors},
             }
         profiles = dict(data.part(members).profiles())
-        typical = {
-            name: profiles[name].get("mean", profiles[name].get("mode")) for name in predictors
-        }
+        typical = {name: _typical(profiles[name]) for name in predictors}
         return {"size": len(members), **entry, "values": typical}
 
     return job.provenance() | {
         "input": data.provenance(),
-        "kind": KIND,
-        "format_version": MODEL_VERSION,
+        **FORMAT.heading(),
         "target": target,
         "classes": labels.labels,
         "recipe": asdict(recipe),
-        **fitted_document(job.fitted),
+        **measure,
         "penalty": machine.linear.penalty,
         "intercepts": machine.linear.intercepts.tolist(),
         "candidates": [str(data.ids[int(rows[m[0]])]) for m in trained.candidates]
@@ -89,73 +73,68 @@ def model_document(
         "representatives": [
             describe(at, rows[members]) for at, members in enumerate(trained.members)
         ],
-        "encoded": rows_document(machine.representatives),
+        **encoded,
     }
 
 
-@dataclass(frozen=True)
-class Model:
-    name: str
-    document: dict[str, Any]
+def _typical(profile: Profile) -> Any:
+    """A centre's value in words. A label that few of its rows hold is not typical of it."""
+    if "mean" in profile or profile.get("mode") is None:
+        return profile.get("mean")
+    holders = profile["counts"].get(profile["mode"], 0)
+    is_common = holders >= LEAST_NAMED_ROWS or holders > profile["distinct"]
+    return profile["mode"] if is_common else None
 
-    @classmethod
-    def load(cls, source: str | os.PathLike[str] | Mapping[str, Any]) -> "Model":
-        document: Any = dict(source) if isinstance(source, Mapping) else None
-        where = "the model"
-        if isinstance(source, str | os.PathLike):
-            contents.require_existing(path := Path(source))
-            where = printable(str(path))
-            with suppress(orjson.JSONDecodeError, InputError, IsADirectoryError):
-                document = orjson.loads(contents.decode(path.read_bytes(), str(path)))
-        if not isinstance(document, dict) or document.get("kind") != KIND:
-            raise refusal(f"it is not a model from {command('delta fit')}.", where=where)
-        if (version := document.get("format_version")) != MODEL_VERSION:
-            message = f"the model has version {version}, and this dissim reads {MODEL_VERSION}."
-            raise refusal(message, "upgrade dissim", where=where)
-        return cls(where, document)
 
-    def predict(self, source: TableSource, engine: Engine, notes: Notes) -> Batch:
-        with self._reading():
-            fitted = fitted_from(self.document, self.name)
-            target, classes = self.document["target"], arrow.from_texts(self.document["classes"])
-        data = _for_table(fitted, source, target).read(source, notes)
-        features = data.compared
-        with self._reading():
-            machine = self._machine(fitted.config, features)
-        probabilities = machine.probabilities(features, engine, nothing_to_compare(data))
-        by_class = zip(self.document["classes"], probabilities.T, strict=True)
-        return {
-            "id": data.ids.take(),
-            "prediction": classes.take(arrow.from_numpy(probabilities.argmax(axis=1))),
-            **{f"probability_{label}": column for label, column in by_class},
-        }
+class _Recipe(BaseModel):
+    representatives: Literal["pam", "all", "kmeans-a", "kmeans-b"]
 
-    def _machine(self, method: MeasureConfig, features: EncodedTable) -> Machine:
-        document, active = self.document, self.document["representatives"]
-        averaged = document["recipe"]["representatives"] == "kmeans-b"
-        one_row = features.take(np.arange(1))
-        templates = as_numbers(one_row, nominal_weight(method)) if averaged else one_row
-        logits = len(document["classes"]) if len(document["classes"]) > 2 else 1
-        coefficients = np.array([entry["coefficients"] for entry in active], np.float64)
-        linear = Linear(
-            np.array(document["intercepts"], np.float64).reshape(logits),
-            coefficients.reshape(len(active), logits).T,
-            document["penalty"],
-        )
-        representatives = rows_from(document["encoded"], templates, len(active))
-        return Machine(method, representatives, averaged, linear)
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except DissimError:
-            raise
-        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
-            reason = printable(f"{type(error).__name__}: {error}"[:120])
-            raise refusal(
-                f"the model is damaged ({reason}).", "fit it again", where=self.name
-            ) from None
+class _Representative(BaseModel):
+    coefficients: list[FiniteFloat]
+
+
+class _Equation(BaseModel):
+    """The part of the document that a prediction needs, beside the measure and the rows."""
+
+    target: str
+    classes: Annotated[list[str], Field(min_length=2)]
+    recipe: _Recipe
+    penalty: FiniteFloat
+    intercepts: list[FiniteFloat]
+    representatives: list[_Representative]
+
+    def linear(self) -> Linear:
+        logits = len(self.classes) if len(self.classes) > 2 else 1
+        rows = [self.intercepts, *(entry.coefficients for entry in self.representatives)]
+        if len(set(self.classes)) < len(self.classes) or any(len(row) != logits for row in rows):
+            raise ValueError("its coefficients do not fit its classes")
+        numbers = np.array(rows)
+        return Linear(numbers[0], numbers[1:].T, self.penalty)
+
+
+def predict_classes(source: TableSource, model: ModelSource, engine: Engine, notes: Notes) -> Batch:
+    stored = FORMAT.open(model)
+    with stored.reading():
+        equation = _Equation.model_validate(stored.document)
+        linear, classes = equation.linear(), arrow.from_texts(equation.classes)
+    fitted = _for_table(stored.fitted(), source, equation.target)
+    data = stored.read(fitted, source, notes)
+    representatives = stored.prototypes(
+        stored.document,
+        fitted.config,
+        data.compared,
+        len(equation.representatives),
+        averaged=equation.recipe.representatives == "kmeans-b",
+    )
+    machine = Machine(representatives, linear)
+    probabilities = machine.probabilities(data.compared, engine, nothing_to_compare(data))
+    by_class = zip(equation.classes, probabilities.T, strict=True)
+    return {
+        "id": data.ids.take(),
+        "prediction": classes.take(arrow.from_numpy(probabilities.argmax(axis=1))),
+        **{f"probability_{label}": column for label, column in by_class},
+    }
 
 
 def _for_table(fitted: FittedMeasure, source: TableSource, target: str) -> FittedMeasure:
