@@ -4,7 +4,7 @@
 These work on the buffers instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,8 @@ def _with_wide_offsets(kind: Any) -> Any:
 
 
 def is_among(texts: Any, choices: Sequence[str]) -> Mask:
+    if pa.types.is_dictionary(texts.type):
+        return _by_label(texts, lambda labels: is_among(labels, choices))
     choice_cells = from_texts(choices)
     if texts.type != choice_cells.type:  # or Arrow would cast the texts, which are far more
         choice_cells = choice_cells.cast(pa.string())
@@ -89,16 +91,28 @@ def is_blank(texts: Any) -> Mask:
 
 def start_with_a_value(texts: Any) -> Mask:
     """A quick look at chunks of text: true only where the first byte is visible ASCII."""
-    return np.concatenate([_start_with_a_value(chunk) for chunk in texts.chunks])
-
-
-def _start_with_a_value(texts: Any) -> Mask:
     if pa.types.is_dictionary(texts.type):
-        return _start_with_a_value(texts.dictionary)[to_numpy(texts.indices, np.int32)]
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    first = np.frombuffer(data if data.size else b" ", np.int8).take(starts[:-1], mode="clip")
-    return (first > ord(" ")) & (starts[1:] > starts[:-1])
+        return _by_label(texts, lambda labels: start_with_a_value(pa.chunked_array([labels])))
+    found = []
+    for chunk in texts.chunks:
+        _, offsets, data = chunk.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+        first = np.frombuffer(data if data.size else b" ", np.int8).take(starts[:-1], mode="clip")
+        found.append((first > ord(" ")) & (starts[1:] > starts[:-1]))
+    return np.concatenate(found)
+
+
+def _by_label(coded: Any, test: Callable[[Any], Mask]) -> Mask:
+    """For a file's column that is stored as codes: each label is tested once in each chunk."""
+    chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
+    return np.concatenate(
+        [
+            np.append(test(chunk.dictionary), False)[
+                to_numpy(chunk.indices.cast(pa.int32()), np.int32, -1)
+            ]
+            for chunk in chunks
+        ]
+    )
 
 
 def matches(texts: Any, expression: str) -> Mask:

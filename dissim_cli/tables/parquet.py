@@ -41,20 +41,19 @@ class _Part:
     def schema(self) -> Any:
         schema = self.file.schema_arrow
         # As text, or the folders month=03 and month=3 would become one label.
-        for key in [key for key in self.keys if key not in schema.names]:
+        for key in [key for key in self.keys if key not in self._stored]:
             schema = schema.append(pa.field(key, pa.large_string()))
         return schema
 
     def read(self, fields: list[Any]) -> list[Any]:
         """Cast to the fields' types. A column that the part lacks is missing."""
-        stored = set(self.file.schema_arrow.names)
-        cells = self.file.read(columns=list({field.name for field in fields} & stored))
-        return [
-            (cells.column(field.name) if field.name in stored else self._key(field)).cast(
-                field.type
-            )
-            for field in fields
-        ]
+        cells = self.file.read(columns=list({field.name for field in fields} & self._stored))
+        found = (cells[f.name] if f.name in self._stored else self._key(f) for f in fields)
+        return [column.cast(field.type) for column, field in zip(found, fields, strict=True)]
+
+    @cached_property
+    def _stored(self) -> set[str]:
+        return set(self.file.schema_arrow.names)
 
     def _key(self, field: Any) -> Any:
         if (value := self.keys.get(field.name)) is None:

@@ -17,6 +17,8 @@ _COLUMNS_SIFTED = 20
 
 def refuse_long_rows(source: Source, body: TextCells, rows: Ints, width: int) -> None:
     """`rows` are the places in `body` of the table's rows."""
+    if body.widths.max() <= width:
+        return
     filled, widths = body.filled[rows], body.widths[rows]
     if (long := np.flatnonzero(filled > width)).size:
         cells = body.record(rows[long[0]]).cells

@@ -143,6 +143,8 @@ def _by_columns(body: _Body, types: list[Any]) -> ColumnCells | None:
         if (table := body.read(memoryview(body.data)[start:stop], types)) is None:
             return None
         tables.append(table)
+    if len(tables) > 1:
+        pa.default_memory_pool().release_unused()  # or Arrow keeps its parser's buffers
     table = pa.concat_tables(tables)
     return ColumnCells(table.columns) if table.num_rows == body.lines else None
 

@@ -47,9 +47,10 @@ class TextCells:
         held = self.store.widths if isinstance(self.store, FlatCells) else self.widths
         filled = np.zeros(len(self.lines), np.int32)
         if isinstance(self.store, ColumnCells):
-            filled[arrow.start_with_a_value(self.store.arrays[-1])] = len(self.store.arrays)
+            is_full = arrow.start_with_a_value(self.store.arrays[-1])
+            np.multiply(is_full, np.int32(len(self.store.arrays)), out=filled)
         end, step = int(held.max(initial=0)), 1
-        while end:
+        while end and not filled.all():
             # Most rows end in a value, so look leftwards in growing steps at only the others.
             start = max(end - step, 0)
             rows = np.flatnonzero((filled == 0) & (held > start))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dissim_cli.arrays import Ints, Mask
+from dissim_cli.arrays import Ints
 from dissim_cli.errors import refusal
 from dissim_cli.tables import limits, row_faults
 from dissim_cli.tables.footer import find_footer
@@ -38,14 +38,17 @@ def to_table(
         keep |= could_be_row
     blank = ~keep
     keep[:top] = blank[:top] = False
-    rows = _rows_above_footer(keep, options.csv.footer_rows)
+    rows = np.flatnonzero(keep)
+    if footer := options.csv.footer_rows:
+        keep[rows[-footer:]] = False
+        rows = rows[:-footer]
     if not len(rows):
         raise no_rows(name)
     if len(rows) * len(headers) > limits.PADDED_CELLS + 10 * int(body.widths.sum()):
         message = f"its short rows lack more than {limits.PADDED_CELLS:,} cells, the limit."
         raise refusal(message, where=printable(name))
 
-    if header and word == "line" and body.filled[rows].max() > len(headers):
+    if header and word == "line" and body.filled.max(where=keep, initial=0) > len(headers):
         if (body.widths[rows] == len(headers) + 1).all():
             headers = ["", *headers]
             remarks.append("every row has one cell more than the header, so the first is its ID")
@@ -57,7 +60,7 @@ def to_table(
         remarks.append(f"dropped {plural(dropped, 'blank row')}")
     source = Source(
         name,
-        lines=body.lines[rows],
+        lines=body.lines if len(rows) == len(keep) else body.lines[rows],
         header_line=header.line if header else None,
         line_word=word,
         blank_lines=body.lines[blank & could_be_row].tolist(),
@@ -106,11 +109,6 @@ def _first_row_of_data(body: TextCells, options: ReadOptions, word: str) -> tupl
             remarks.append(f"skipped {plural(count, 'row')} that {known.name} has below its header")
     skipped = counted[:count]
     return int(skipped[-1]) + 1 if len(skipped) else 0, remarks
-
-
-def _rows_above_footer(keep: Mask, footer_rows: int | None) -> Ints:
-    rows = np.flatnonzero(keep)
-    return rows[:-footer_rows] if footer_rows else rows
 
 
 def _columns_in_use(headers: list[str], body: TextCells, rows: Ints) -> Ints:
