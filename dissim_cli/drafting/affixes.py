@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from dissim_cli.drafting.guess import NumberFacts
-from dissim_cli.tables.header import GAP_WORDS
+from dissim_cli.tables.header import MISSING_WORDS
 from dissim_cli.text import quote
 
 _CURRENCY = (
@@ -28,13 +28,13 @@ def as_numbers(labels: Collection[str]) -> NumberFacts | None:
             cells.append(cell)
         else:
             words.append(label)
-            if len(words) > len(GAP_WORDS):
+            if len(words) > len(MISSING_WORDS):
                 return None
     affixed = [cell for cell in cells if cell["before"] or cell["after"]]
     facts = _without_affixes(affixed, len(cells)) if affixed else NumberFacts()
     if facts is None:
         words, cells = words + [cell[0] for cell in affixed], cells[len(affixed) :]
-    strays = [word for word in words if word.casefold() not in GAP_WORDS]
+    strays = [word for word in words if word.casefold() not in MISSING_WORDS]
     if not cells or len(strays) > min(_MOST_STRAYS, len(labels) // 20):
         return None
     facts = facts or NumberFacts()

@@ -10,7 +10,7 @@ from dissim_cli.attributes.dates import CLOCK_TIME, parse_instant, readings
 from dissim_cli.attributes.field import BUILT_IN_MARKERS
 from dissim_cli.drafting.guess import Guess
 from dissim_cli.drafting.roles import Role
-from dissim_cli.tables.header import GAP_WORDS
+from dissim_cli.tables.header import MISSING_WORDS
 from dissim_cli.text import listing, quote, to_yaml
 
 COMPACT_DATES = (18_000_101, 22_001_231)
@@ -23,7 +23,7 @@ _MOST_IMPOSSIBLE = 20
 
 def guess_dates(labels: Collection[str]) -> Iterator[Guess]:
     """The likeliest reading first. The parser has the last word."""
-    missing = [label for label in labels if label.casefold() in GAP_WORDS]
+    missing = [label for label in labels if label.casefold() in MISSING_WORDS]
     dates = [label for label in labels if label not in missing]
     if not dates or not all(map(_MAY_BE_DATE.fullmatch, dates[:50])):
         return
@@ -48,7 +48,7 @@ def guess_compact_dates(labels: Collection[str], role: Role | None) -> Guess | N
     """For whole numbers. A few that are no dates, such as 0 or 99999999, are missing."""
     impossible = [label for label in labels if math.isnan(parse_instant(label, None))]
     if role == "birth_date" and len(impossible) > 2:
-        markers = [label for label in impossible if label.casefold() in GAP_WORDS]
+        markers = [label for label in impossible if label.casefold() in MISSING_WORDS]
         doubt = f"some, such as {quote(impossible[-1])}, are no dates, so all are compared by digit"
         return Guess("text", {"missing": markers} if markers else {}, [doubt])
     if len(impossible) > min(_MOST_IMPOSSIBLE, max(len(labels) // 20, 2), (len(labels) - 1) // 2):

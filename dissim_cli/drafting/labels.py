@@ -13,7 +13,7 @@ from dissim_cli.drafting.guess import Guess, ignored
 from dissim_cli.drafting.orders import as_cycle, as_scale
 from dissim_cli.drafting.roles import Role
 from dissim_cli.drafting.texts import as_text
-from dissim_cli.tables.header import GAP_WORDS, SHEET_ERRORS
+from dissim_cli.tables.header import MISSING_WORDS, SHEET_ERRORS
 from dissim_cli.text import listing, quote, to_yaml
 
 _MARKERS = frozenset(BUILT_IN_MARKERS) | SHEET_ERRORS
@@ -48,7 +48,7 @@ def guess_labels(tally: Tally) -> Guess:
     counts, reading = _without_lookalikes(counts, marked)
     if not counts:
         return ignored("empty", Guess("nominal", reading.options))
-    vague = [label for label in counts if label.casefold() in GAP_WORDS - {"none"}]
+    vague = [label for label in counts if label.casefold() in MISSING_WORDS - {"none"}]
     rest = [label for label in counts if label not in vague]
     missing = [*reading.options.get("missing", ()), *vague]
     if vague and reading.options.get("missing") != []:

@@ -15,7 +15,7 @@ from dissim_cli.attributes.types.binary import binary_words
 from dissim_cli.drafting.guess import Guess, NumberFacts, Trial
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
-from dissim_cli.tables.header import GAP_WORDS
+from dissim_cli.tables.header import MISSING_WORDS
 from dissim_cli.tables.number_text import are_numbers
 
 _ROWS_TRIED = 4
@@ -177,4 +177,4 @@ def _lengths(texts: Any) -> Ints:
 
 def _are_missing(texts: Any) -> Mask:
     lowered = pc.ascii_lower(texts)
-    return arrow.is_among(lowered, sorted(GAP_WORDS)) | arrow.to_mask(texts.is_null())
+    return arrow.is_among(lowered, sorted(MISSING_WORDS)) | arrow.to_mask(texts.is_null())

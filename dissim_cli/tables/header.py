@@ -15,7 +15,7 @@ SHEET_ERRORS = frozenset(
     ("#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 )
 """What a spreadsheet shows for a formula that failed."""
-GAP_WORDS = frozenset(
+MISSING_WORDS = frozenset(
     ("", "-", "--", ".", "?", "na", "n/a", "n.a.", "nan", "nd", "n.d.", "null", "none", "missing",
      "unknown", "inf", "-inf", "#n/a", *map(str.lower, SHEET_ERRORS))
 )  # fmt: skip
@@ -112,4 +112,4 @@ def _names_the_numbers(record: Record, body: Sequence[Record]) -> bool:
         if any(map(looks_numeric, cells))
     ]
     heads = heads[1:] if heads[:1] == [""] and not record.cells[0] else heads  # over row numbers
-    return bool(heads) and not any(head in GAP_WORDS or looks_numeric(head) for head in heads)
+    return bool(heads) and not any(head in MISSING_WORDS or looks_numeric(head) for head in heads)
