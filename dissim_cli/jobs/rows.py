@@ -11,15 +11,13 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Ints, Mask
-from dissim_cli.attributes.types.binary import Binary
-from dissim_cli.attributes.types.nominal import Nominal
-from dissim_cli.attributes.types.ordinal import Ordinal
 from dissim_cli.blocks.table import equal_complete_rows, group_numbers
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.annotations import Annotations, Metadata
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import FORMAT_VERSION, Inputs, Job, prepare
 from dissim_cli.jobs.thin import note_thin
+from dissim_cli.jobs.uncompared import without_weight
 from dissim_cli.measuring.thin import observed_weights, thin_rows
 from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.schema.headers import Headers
@@ -30,7 +28,7 @@ from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, is_path, open_table
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, plural, quote
+from dissim_cli.text import plural
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument, command
 
@@ -210,31 +208,13 @@ def open_rows(
         schema = table.load_schema()
         opened = read_table(table.data, schema)
         for name in filter(Headers(opened).has, uncompared):
-            schema = _without_weight(schema, name, notes)
+            schema = without_weight(schema, name, notes)
         table = replace(table, data=opened, schema=schema)
     return ComparedRows.of(prepare(table, notes), metadata)
 
 
 def _joined(metadata: Table | None, ids: Ids) -> Metadata | None:
     return None if metadata is None else Metadata.join(metadata, ids)
-
-
-def _without_weight(schema: Schema, name: str, notes: Notes) -> Schema:
-    name = (
-        name
-        if name in schema.columns
-        else next((key for key in schema.columns if fold(key) == fold(name)), name)
-    )
-    entry = schema.columns.get(name)
-    if entry is None and fold(name) == fold(schema.settings.id or ""):
-        return schema
-    if entry and entry.weight:
-        notes.add(f"{quote(name)} is what the rows are set against, so it is not compared")
-    if isinstance(entry, Binary | Nominal | Ordinal):
-        entry = entry.model_copy(update={"weight": 0.0})
-    else:
-        entry = Nominal(weight=0, missing=entry.missing if entry else None)
-    return replace(schema, columns=schema.columns | {name: entry})
 
 
 def _stored_rows(inputs: RowInputs, metadata: Table | None, notes: Notes) -> ComparedRows:

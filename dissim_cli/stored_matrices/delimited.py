@@ -94,7 +94,8 @@ def _read_rows(
                 where=where,
             )
         numbers = _numbers(text, delimiter, partial(_cell, where, columns))
-        if len(numbers) > width:
+        # A lower triangle's rows are short, but each reaches the diagonal.
+        if len(numbers) > width or max(len(numbers), text.count(delimiter) + 1) < row:
             counts = f"{plural(len(numbers), 'value')}, for {plural(width, 'column')}"
             message = f"row {quote(label)} has {counts}."
             raise refusal(message, where=where)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -69,22 +70,32 @@ def _read_by_contents(path: Path, name: str) -> Contents:
         return Contents(np.asarray(mapped))
     if start.startswith(_PARQUET) or path.suffix == ".parquet":
         return _read_parquet(source, name)
-    codec = codec_of(start)
     try:
-        try:
-            return _read_text(lambda: pa.input_stream(source, compression=codec), name)
-        except UnicodeDecodeError:
-            with pa.input_stream(source, compression=None) as stream:
-                data = stream.read()
-            data = file_contents.decompress(data, codec, name) if codec else data
-            recoded = file_contents.decode(data, name).encode()
-            return _read_text(lambda: pa.BufferReader(recoded), name)
+        return _read_any_text(source, codec := codec_of(start), name)
     except (pa.ArrowInvalid, csv.Error) as error:
         raise damaged(name, "text", error) from None
     except OSError as error:
         if codec and error.errno is None:
             raise damaged(name, codec, error) from None
         raise
+
+
+def _read_any_text(source: Any, codec: str | None, name: str) -> Contents:
+    """UTF-8 is read as a stream. The rare file in another encoding is first recoded whole."""
+    with suppress(UnicodeDecodeError):
+        return _read_text(lambda: pa.input_stream(source, compression=codec), name)
+    with pa.input_stream(source, compression=None) as stream:
+        data = stream.read()
+    data = file_contents.decompress(data, codec, name) if codec else data
+    try:
+        recoded = file_contents.decode(data, name).encode()
+    except InputError:
+        raise refusal(
+            "it is neither text nor a matrix in NumPy's format or Parquet.",
+            "save it as CSV in UTF-8, or as .npy",
+            where=name,
+        ) from None
+    return _read_text(lambda: pa.BufferReader(recoded), name)
 
 
 def _read_text(open_stream: Opener, name: str) -> Contents:
@@ -131,6 +142,9 @@ def _read_long(open_stream: Opener, delimiter: str, name: str) -> Contents:
                 column_types=types | dict.fromkeys(VALUE_NAMES, pa.float64())
             ),
         )
+        # Nothing else would show that the last number has lost some digits.
+        if stream.seekable() and stream.read_at(1, stream.size() - 1) not in b"\r\n":
+            raise refusal("its last line has no line end, so it may be cut short.", where=name)
     return from_columns(table, name)
 
 

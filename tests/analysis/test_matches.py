@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
 
 from dissim_cli import InputError, match, matrix
 from tests.analysis.test_assignment import best_possible
@@ -54,9 +56,11 @@ def test_the_total_is_the_least_under_any_limits(data, reference, k, within, by,
 
 
 def test_lalonde_beside_matchit(dissim):
-    shown = dissim("match", *LALONDE, "--keep", "re78", "-o", "m.csv").stdout
+    shown = dissim(
+        "match", *LALONDE, "--measure", "mahalanobis", "--keep", "re78", "-o", "m.csv"
+    ).stdout
     assert "matched 185 of 185 rows" in shown
-    costs = matrix(TRAINED, LALONDE[2], UNTRAINED).to_frame()
+    costs = matrix(TRAINED, LALONDE[2], UNTRAINED, measure="mahalanobis").to_frame()
     summary = dissim.json("m.csv.summary.json")
     assert (185, summary["total"]) == best_possible(costs.to_numpy())
     assert summary["total"] < np.trace(costs[MATCHIT["nearest"]])
@@ -146,3 +150,16 @@ def test_no_match_at_all_and_no_reference(dissim):
     assert dissim.json("m.csv.summary.json")["unmatched"] == ["1"]
     with pytest.raises(InputError, match="`against` names"):
         match("data.csv", LINE)
+
+
+@pytest.mark.parametrize("measure", ["bray_curtis", "jaccard"])
+def test_sparse_tables(measure):
+    random = np.random.default_rng(0)
+    data, reference = ((random.random((rows, 200)) < 0.04) * 1.0 for rows in (20, 60))
+    found = match(csr_array(data), None, csr_array(reference), measure=measure).attrs["summary"]
+    costs = cdist(data, reference, measure.replace("_", ""))
+    assert (found["matches"], found["total"]) == best_possible(costs)
+    at = int(data.sum(axis=0).argmax())
+    deviation = data[:, at].std(ddof=measure != "jaccard")
+    expected = (data[:, at].mean() - reference[:, at].mean()) / deviation
+    assert found["balance"][str(at)]["before"] == pytest.approx(expected)

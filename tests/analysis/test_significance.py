@@ -86,6 +86,7 @@ def test_strata_and_pairs_of_groups(dissim):
         near_p(VEGAN["dune_p_within_moisture"]),
     )
     options = "--metadata", SITES, "--group", "management", "--pairwise"
+    assert (found["strata"], found["dispersion"]["f"]) == ("Moisture", found.dispersion.f)
     assert "adjusted p" in dissim("permanova", DUNE, "-s", SCHEMA, *options).stdout
 
 

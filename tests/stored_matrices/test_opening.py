@@ -123,7 +123,7 @@ def test_compressed_and_recoded_text(dissim, encode):
         (",a,b\n", "0 rows and 2 columns"),
         (",a,b\na,0,1\nb,2,0\n", 'row "a", column "b" is 1, but row "b", column "a" is 2'),
         (
-            ",a,b,c\na,0,1,2\nb,1,0,3\nc,2",
+            ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,,0",
             'row "b", column "c" is 3, but row "c", column "b" has no value',
         ),
         (",a,b,c\na,0,1,2\nb,1,0,3\n", 'not square: .* column "c" has no cell'),
@@ -143,6 +143,9 @@ def test_compressed_and_recoded_text(dissim, encode):
         ("id_a,id_b,dissimilarity\na,b,1\nb,a,2\n", "not symmetric"),
         ("id_a,id_b,dissimilarity\na,b,1\na,b,2\n", "listed twice, as 1 and as 2"),
         ("id_a,id_b,dissimilarity\na,b\n", "not a whole, readable text file"),
+        ("dissimilarity\n1\n2\n0.12", "may be cut short"),
+        (",a,b,c\na\nb,1\nc,2", 'line 4: row "c" has 1 value'),
+        ("\x89PNG\0\0\1", "neither text nor"),
         ("dissimilarity\n1\n2\n", "2 values, which no condensed matrix has"),
         ("dissimilarity\n1\n2\n-3\n", 'row "2", column "3" is -3'),
     ],

@@ -20,6 +20,7 @@ from dissim_cli.blocks.labels import Flags
 from dissim_cli.jobs.job import Job
 
 _MOST_LABELS = 50
+_MOST_LIKE_COLUMNS = 1000
 
 Balance = dict[str, Any]
 
@@ -51,22 +52,21 @@ def _columns(job: Job, stages: dict[str, _Weights]) -> Iterator[tuple[str, Balan
         if isinstance(attribute, Nominal):
             yield field.name, _of_labels(mine, theirs, attribute.match == "loose", stages)
             continue
-        if isinstance(attribute, Binary):
-            mine, theirs = (
-                np.concatenate(
-                    [
-                        f.zeros_and_ones()
-                        for f in table.attributes.select(field.names).of_kind(Flags)
-                    ]
-                )
-                for table in (job.data, job.reference)
+        for at, name in enumerate(field.names if len(field.names) <= _MOST_LIKE_COLUMNS else ()):
+            if isinstance(attribute, Binary):
+                flags = (table.attributes.column(name) for table in (job.data, job.reference))
+                values = [f.zeros_and_ones()[0] for f in flags if isinstance(f, Flags)]
+            elif isinstance(attribute, Ordinal):
+                values = [mine.values, theirs.values]
+            elif isinstance(attribute, Quantity):
+                values = [mine[at], theirs[at]]
+            else:
+                break
+            yield name, _of_numbers(values[0], values[1], isinstance(attribute, Binary), stages)
+        if len(field.names) > _MOST_LIKE_COLUMNS:
+            job.notes.add(
+                f"the balance leaves out runs of over {_MOST_LIKE_COLUMNS:,} like columns"
             )
-        elif isinstance(attribute, Ordinal):
-            mine, theirs = mine.values[None], theirs.values[None]
-        elif not isinstance(attribute, Quantity):
-            continue
-        for name, values, others in zip(field.names, mine, theirs, strict=True):
-            yield name, _of_numbers(values, others, isinstance(attribute, Binary), stages)
 
 
 def _of_numbers(

@@ -1,12 +1,13 @@
 """`mantel`: whether two matrices of the same rows go together."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dissim_cli.analysis.significance.correlation import MOST_ROWS, correlate, standardised
 from dissim_cli.analysis.significance.permutations import require_permutations
+from dissim_cli.analysis.significance.record import Record
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.bands import in_memory
 from dissim_cli.engine.machine import require_memory
@@ -23,7 +24,7 @@ _BYTES_PER_PAIR = {"pearson": 24, "spearman": 72}
 
 
 @dataclass(frozen=True)
-class Mantel:
+class Mantel(Record):
     r: float
     p: float
     """One-sided: the chance of a correlation this high, or higher, between unrelated matrices."""
@@ -34,7 +35,10 @@ class Mantel:
     notes: list[str]
 
     def document(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, "dissim_version": __version__} | asdict(self)
+        return {
+            "format_version": FORMAT_VERSION,
+            "dissim_version": __version__,
+        } | super().document()
 
 
 def mantel(

@@ -1,7 +1,7 @@
 """`permanova`: whether groups of rows differ, from a table or a matrix."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.significance.permutations import holm, require_permutations
+from dissim_cli.analysis.significance.record import Record
 from dissim_cli.analysis.significance.variance import (
     MOST_GROUPS,
     Dispersion,
@@ -59,7 +60,7 @@ class Contrast:
 
 
 @dataclass(frozen=True)
-class Permanova:
+class Permanova(Record):
     f: float
     r2: float
     """The share of the variation that lies between the groups."""
@@ -73,7 +74,7 @@ class Permanova:
     provenance: dict[str, Any] = field(repr=False)
 
     def document(self) -> dict[str, Any]:
-        found = asdict(self)
+        found = super().document()
         return dict(found.pop("provenance")) | found
 
 
