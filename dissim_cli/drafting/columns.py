@@ -1,6 +1,5 @@
 """A guess for every column of a table."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from dissim_cli.drafting.labels import Tally
 from dissim_cli.drafting.measures import Reads
 from dissim_cli.drafting.pools import pool, suspect_columns, with_shared_sentinels
 from dissim_cli.drafting.roles import role_of
+from dissim_cli.drafting.siblings import with_shared_levels, with_shared_markers
 from dissim_cli.drafting.survey import Survey, like_labels
 
 WIDE = 100
@@ -63,7 +63,7 @@ def _is_poolable(guess: Guess) -> bool:
 
 def _of_labels(trial: Trial, positions: list[int], first: int) -> Groups:
     if len(positions) <= WIDE:
-        return [([at], guess_column(trial, at, False)) for at in positions]
+        return with_shared_levels([([at], guess_column(trial, at, False)) for at in positions])
     headers = trial.table.headers
     groups: Groups = []
     alike = [at for at in positions if at != first and not role_of(headers[at])]
@@ -73,21 +73,4 @@ def _of_labels(trial: Trial, positions: list[int], first: int) -> Groups:
             groups.append((members, guess))
     judged = {at for members, _ in groups for at in members}
     groups += [([at], guess_column(trial, at, False)) for at in positions if at not in judged]
-    return _with_shared_markers(groups)
-
-
-def _with_shared_markers(groups: Groups) -> Groups:
-    """What is missing in one nominal column of a wide table would be so in the others."""
-
-    def is_plain(guess: Guess) -> bool:
-        options: Mapping[str, object] = guess.options
-        return guess.type == "nominal" and options.keys() <= {"missing"} and all(options.values())
-
-    plain = [guess for _, guess in groups if is_plain(guess)]
-    if not (markers := sorted({m for guess in plain for m in guess.options.get("missing", ())})):
-        return groups
-    shared = replace(next(guess for guess in plain if guess.options), options={"missing": markers})
-    return [
-        (members, shared if is_plain(guess) and not guess.could_be_id else guess)
-        for members, guess in groups
-    ]
+    return with_shared_markers(with_shared_levels(groups))

@@ -127,6 +127,8 @@ class _Drafter:
             return [(positions, shared)]
         are_counts = self._known is not None and self._known.attribute is not None
         reads = "amounts" if are_counts else what_it_reads(self._measure or GOWER)
+        if len(positions) > WIDE and self._layout.suggests_commas:
+            self._layout.settle_decimal()  # else every run has to judge each column's mark
         try:
             return guess_columns(self._trial, positions, reads)
         except DecimalInDoubtError:

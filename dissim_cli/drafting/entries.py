@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+from dissim_cli.drafting.columns import WIDE
 from dissim_cli.drafting.guess import Groups, Guess
 from dissim_cli.text import fold, to_yaml
 
@@ -30,7 +31,10 @@ def one_each(headers: Sequence[str], groups: Groups) -> list[Entry]:
 
 def with_patterns(headers: Sequence[str], groups: Groups, least: int) -> list[Entry]:
     """`*` takes the commonest entry, if at least `least` columns have it."""
-    (commonest, guess), *others = _merged(groups)
+    # Ignored columns keep their lines, which say why, unless they are very many.
+    (commonest, guess), *others = sorted(
+        _merged(groups), key=lambda group: not (group[1].is_compared or len(group[0]) > WIDE)
+    )
     if len(commonest) < least:
         return one_each(headers, groups)
     stems = _stems(headers, commonest, others)

@@ -17,6 +17,8 @@ from dissim_cli.tables.stripping import stripped
 from dissim_cli.tables.table import Table
 from dissim_cli.text import listing, plural
 
+_SPELLING = ("missing", "match", "strip")
+
 
 @dataclass(frozen=True, eq=False)
 class Guess:
@@ -28,6 +30,8 @@ class Guess:
     could_be_id: bool = False
     numbers: "NumberFacts | None" = None
     """For cells that are quantities, whatever their type here, as a measure may need another."""
+    labels: frozenset[str] = frozenset()
+    """Where they are few, and might be some levels of a scale."""
     otherwise: "Guess | None" = None
     """How to compare an ignored column if the table has nothing else."""
 
@@ -40,6 +44,12 @@ class Guess:
 
     def adding(self, options: Mapping[str, Any], *doubts: str) -> "Guess":
         return replace(self, options={**self.options, **options}, doubts=[*self.doubts, *doubts])
+
+    def retyped(self, kind: str, doubt: str | None = None, *kept: str) -> "Guess":
+        """With the options and doubts that are about reading the cells, and not about the type."""
+        options = {key: value for key, value in self.options.items() if key in (*_SPELLING, *kept)}
+        doubts = [doubt, *(doubt for doubt in self.doubts if " read as " in doubt)]
+        return Guess(kind, options, list(filter(None, doubts)))
 
 
 Groups = list[tuple[list[int], Guess]]

@@ -55,12 +55,14 @@ def guess_labels(tally: Tally) -> Guess:
         if levels := as_scale(rest):
             doubt = f"{listing(vague)} read as missing, and the rest as ordered; else nominal"
             ordinal = Guess("ordinal", {"levels": levels}).adding(reading.options, *reading.doubts)
-            return ordinal.adding({"missing": missing}, doubt)
+            return replace(ordinal.adding({"missing": missing}, doubt), labels=frozenset(rest))
         doubt = f"if {quote(vague[0])} means missing: missing: {to_yaml(missing)}"
         reading = reading.adding({}, doubt)
     guess = _by_labels(replace(tally, counts=counts), has_blanks)
     if guess.is_compared and all(map(_LONG_INTEGER.fullmatch, counts)):
         guess = guess.adding({}, "read as labels, since a float cannot hold so many digits")
+    if guess.type in ("ordinal", "nominal", "symmetric_binary") and len(counts) <= _FEW:
+        guess = replace(guess, labels=frozenset(() if binary_words(counts) else counts))
     if guess.type == "text":  # which disregards case by itself
         return guess.adding(marked.options, *marked.doubts)
     if guess.is_compared:

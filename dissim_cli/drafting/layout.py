@@ -25,15 +25,19 @@ class Layout:
     def has_header(self) -> bool:
         return bool(self.csv.get("header", True))
 
+    @property
+    def suggests_commas(self) -> bool:
+        """As the decimal mark, while that is still open."""
+        marks, has_semicolons = self.table.decimal_marks, self.table.source.delimiter == ";"
+        return "decimal" not in self.csv and (marks == {","} or (has_semicolons and not marks))
+
     def settle(self, key: str, value: Any, doubt: str) -> None:
         self.csv[key] = value
         self.doubts.append(doubt)
 
     def settle_decimal(self) -> None:
         """For a table with a column such as 1,234 that does not show what its mark means."""
-        marks, is_european = self.table.decimal_marks, self.table.source.delimiter == ";"
-        mark = "," if marks == {","} or (is_european and not marks) else "."
-        other = "." if mark == "," else ","
+        mark, other = ",." if self.suggests_commas else ".,"
         doubt = f'1{mark}234 read as a decimal; if it is a thousand: decimal: "{other}"'
         self.settle("decimal", mark, doubt)
 

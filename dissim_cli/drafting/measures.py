@@ -12,7 +12,6 @@ Reads = Literal["anything", "numbers", "amounts", "labels", "presences"]
 """What a measure makes of a column of numbers."""
 
 _BINARIES = ("symmetric_binary", "asymmetric_binary")
-_SPELLING = ("missing", "match", "strip")
 
 
 def what_it_reads(measure: Measure) -> Reads:
@@ -81,11 +80,11 @@ def _of_labels(measure: Measure, guess: Guess) -> Iterator[Guess]:
 
     are_labels = guess.type in ("nominal", *_BINARIES) or "levels" in guess.options
     if guess.type == "circular" and are_labels and reads in ("anything", "numbers"):
-        yield _retyped(guess, "ordinal", f"it wraps round, which {name} cannot follow", "levels")
+        yield guess.retyped("ordinal", f"it wraps round, which {name} cannot follow", "levels")
     elif are_labels and "nominal" in measure.types():
-        yield _retyped(guess, "nominal", f"{name} asks only whether labels are equal")
+        yield guess.retyped("nominal", f"{name} asks only whether labels are equal")
     elif are_labels and reads == "presences":
-        one_hot = _retyped(guess, "nominal").adding({"encode": "one_hot"})
+        one_hot = guess.retyped("nominal").adding({"encode": "one_hot"})
         yield ignored(
             "to count each label as a presence: {type: nominal, encode: one_hot}", one_hot
         )
@@ -97,18 +96,11 @@ def _of_binaries(measure: Measure, guess: Guess) -> Iterator[Guess]:
     reads = what_it_reads(measure)
     if reads == "presences":
         # This type is confirmed only where the labels show which of them is presence.
-        yield (flags := _retyped(guess, "asymmetric_binary", None, "present", "absent"))
+        yield (flags := guess.retyped("asymmetric_binary", None, "present", "absent"))
         yield declaring_blanks(flags)
     elif guess.type in measure.types():
-        yield _retyped(guess, guess.type, None, "present", "absent")
+        yield guess.retyped(guess.type, None, "present", "absent")
     elif reads == "numbers" and "absent" not in guess.options:
         for yes, no in BINARY_WORDS:
-            ordinal = _retyped(guess, "ordinal", f"{no} read as 0, and {yes} as 1")
+            ordinal = guess.retyped("ordinal", f"{no} read as 0, and {yes} as 1")
             yield ordinal.adding({"levels": [no, yes]})
-
-
-def _retyped(guess: Guess, kind: str, doubt: str | None = None, *kept: str) -> Guess:
-    """With the options and the doubts that are about reading the cells, and not about the type."""
-    options = {key: value for key, value in guess.options.items() if key in (*_SPELLING, *kept)}
-    doubts = [doubt, *(doubt for doubt in guess.doubts if " read as " in doubt)]
-    return Guess(kind, options, list(filter(None, doubts)))

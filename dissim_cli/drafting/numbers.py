@@ -113,7 +113,7 @@ def _as_cycle(role: Role | None, distinct: Floats, facts: NumberFacts) -> Guess 
 def _as_quantity(count: int, distinct: Floats, facts: NumberFacts) -> Guess:
     low, high = number(distinct[0]), number(distinct[-1])
     if facts.whole and not facts.options:
-        if len(distinct) == 2 and count > 10:
+        if len(distinct) == 2 and count > 10 and facts.is_amount:
             return facts.as_type("symmetric_binary", f"only {low} and {high}; else numeric")
         if len(distinct) <= min(_FEW_CODES, count // 2) and distinct[0] >= 0 and facts.is_amount:
             doubt = f"whole numbers {low} to {high}; if they are codes: nominal, or ordinal"

@@ -45,6 +45,7 @@ _PLACES = [
 _WHOLE_SCALES = [
     ["Po", "Fa", "TA", "Gd", "Ex"],
     ["No", "Mn", "Av", "Gd"],
+    ["Reg", "IR1", "IR2", "IR3"],
     ["Gtl", "Mod", "Sev"],
     ["Unf", "RFn", "Fin"],
     ["Unf", "LwQ", "Rec", "BLQ", "ALQ", "GLQ"],

@@ -81,7 +81,8 @@ def _as_counts(
         facts = replace(facts, options={"absent": ""}, doubts=[doubt], has_zeros=True)
         return facts.as_type("numeric")
     sparse = int((larger & has_zeros).sum())
-    if reads == "amounts" or (reads == "presences" and sparse):
+    are_presences = reads == "presences" and sparse >= (larger.sum() / 2 if others else 1)
+    if reads == "amounts" or are_presences:
         doubts = []
     elif (
         is_most

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
@@ -163,12 +164,16 @@ def _stacks(trial: Trial, positions: list[int]) -> Iterator[tuple[list[int], Col
     else:
         by_type = defaultdict(list)
         for at, column in zip(positions, table.columns(positions), strict=True):
-            by_type[column.type_name].append(at)
-        for part in by_type.values():
-            if (cells := table.stacked(part)) is not None:
+            by_type[column.type_name].append((at, column))
+        for kind, alike in by_type.items():
+            part, first = [at for at, _ in alike], alike[0][1]
+            if "ordered=0" in kind and "string" in kind and len(part) > 1:  # Categoricals
+                texts = pa.concat_arrays([column.texts() for _, column in alike])
+                yield part, Column(table.source, first.header, texts)
+            elif len(part) > 1 and (cells := table.stacked(part)) is not None:
                 yield part, cells
             else:
-                yield from (([at], table.column(at)) for at in part)
+                yield from (([at], column) for at, column in alike)
 
 
 def _lengths(texts: Any) -> Ints:

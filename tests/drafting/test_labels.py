@@ -47,3 +47,11 @@ def test_a_register_of_people_is_compared_by_spelling(dissim):
     schema, _ = draft(dissim, frame)
     assert "id" not in schema
     assert list(schema["columns"].values()) == ["text", "text", "nominal", "text"]
+
+
+def test_a_surveys_questions_share_their_levels(dissim):
+    levels = ["Disagree", "Neutral", "Agree", "Strongly agree"]
+    answers = [[0, 1, 2, 3], [0, 2, 3, 3], [1, 2, 3, 1], [2, 3, 2, 3]]
+    frame = pd.DataFrame({f"Q{at}": [levels[a] for a in row] for at, row in enumerate(answers)})
+    entries = draft(dissim, frame.assign(pet=["cat", "dog"] * 2))[0]["columns"].values()
+    assert list(entries) == [{"type": "ordinal", "levels": levels}] * 4 + ["symmetric_binary"]

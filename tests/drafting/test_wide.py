@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 import dissim_cli
-from tests.drafting.drafts import draft
+from tests.drafting.drafts import draft, drafted_values
 
 RANDOM = np.random.default_rng(0)
 
@@ -74,3 +74,11 @@ def test_an_array_is_numeric(convert):
     assert dissim_cli.draft_schema(table)["columns"] == {"*": "numeric"}
     for schema in (None, dissim_cli.draft_schema(table, measure="jaccard")):
         assert_allclose(dissim_cli.matrix(table, schema, measure="jaccard").values[0, 1], 2 / 3)
+
+
+def test_decimal_commas_and_categoricals(dissim):
+    values = RANDOM.normal(size=(5, 120)).round(2)
+    data = block("v", values).to_csv(index=False, sep=";", decimal=",")
+    assert_allclose(drafted_values(dissim, data, measure="euclidean"), pdist(values))
+    labels = block("v", RANDOM.choice(list("ABH"), (5, 120))).astype("category")
+    assert dissim_cli.draft_schema(labels)["columns"] == {"*": "nominal"}
