@@ -12,6 +12,7 @@ from dissim_cli.errors import Problems
 T = TypeVar("T")
 
 _LEAST_CELLS = 50_000
+_MANY_CELLS = 500_000
 _MOST_THREADS = 8
 
 
@@ -20,6 +21,8 @@ def run_all(calls: Sequence[Callable[[], T]], cells_each: int) -> list[T]:
     if len(calls) > 1 and cells_each >= _LEAST_CELLS:
         with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
             calls = [pool.submit(call).result for call in calls]
+        if cells_each >= _MANY_CELLS:
+            pa.default_memory_pool().release_unused()  # what the threads have left behind
     results, problems = [], Problems()
     for call in calls:
         with problems.gather():
