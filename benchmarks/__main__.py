@@ -17,6 +17,7 @@ GROUPS = (
     "neighbors",
     "search",
     "reading",
+    "drafts",
     "writing",
     "commands",
     "significance",

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import data
-from benchmarks.harness import Race, Timing, dissim, save, script
+from benchmarks.harness import Race, dissim, save, script
 
 LONG = {
     "id": "site",
@@ -81,18 +81,3 @@ def run():
         script(READ_LONG, most=3),
         {"`pandas.read_csv` alone": script("import pandas; pandas.read_csv('long.csv')", most=3)},
     )
-
-    timings = []
-    for columns in (2000, 20_000):
-        data.mixed(200, columns).to_csv("wide.csv", index=False)
-        steps = (
-            dissim("init", "wide.csv", out="wide.yaml", most=2),
-            dissim("compute", "wide.csv", "-s", "wide.yaml", out="m.npy", most=2),
-        )
-        timings.append(
-            Timing(sum(step.seconds for step in steps), max(step.memory for step in steps))
-        )
-        growth = f": {timings[-1].seconds / timings[0].seconds:.1f} times the time" * (
-            len(timings) > 1
-        )
-        race.add(f"`init` and `compute`, 200 x {columns:,}{growth}", timings[-1])

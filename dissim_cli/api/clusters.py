@@ -51,6 +51,8 @@ def cluster(
     request = ClusterRequest(
         method, k, within, min_compared, undefined, seed, as_names(keep), model, tree
     )
+    if schema is None and matrix is None:  # then it is drafted for the method's own measure
+        measure = measure or request.own_measure
     inputs = row_inputs(
         notes, table, schema, matrix, metadata, measure=measure, sqrt=sqrt, presence=presence
     )

@@ -37,6 +37,8 @@ def report(
     from dissim_cli.analysis.report.page import ReportRequest, render_report
 
     notes, clusters = Notes(), ClusterRequest(method, k, None, min_compared, undefined, seed)
+    if schema is None and matrix is None:  # then it is drafted for the method's own measure
+        measure = measure or clusters.own_measure
     options = {"against": against, "measure": measure, "sqrt": sqrt, "presence": presence}
     inputs = row_inputs(notes, table, schema, matrix, metadata, **options)
     with engine_of(threads) as engine:

@@ -35,7 +35,7 @@ def guess_columns(trial: Trial, positions: list[int], reads: Reads) -> Groups:
     guesses = {at: guess_column(trial, at, True) for at in np.flatnonzero(alone).tolist()}
 
     poolable = survey.holds_numbers.copy()
-    poolable[[at for at, guess in guesses.items() if not _is_poolable(guess)]] = False
+    poolable[[at for at, guess in guesses.items() if not _is_poolable(guess, reads)]] = False
     others = sum(len(at) for at, guess in labels if guess.is_compared and not guess.could_be_id)
     groups: Groups = []
     for columns, guess in pool(survey, poolable, reads, bool(is_wide), others):
@@ -54,10 +54,11 @@ def _standing_out(survey: Survey, first: int) -> Mask:
     return np.asarray(chosen & survey.holds_numbers)
 
 
-def _is_poolable(guess: Guess) -> bool:
+def _is_poolable(guess: Guess, reads: Reads) -> bool:
     if guess.numbers is None or not guess.numbers.is_amount:
         return False
-    # Among many counts, one may be 999 by chance.
+    if reads in ("amounts", "presences"):
+        return not guess.numbers.keeping_counts().sentinels
     return all(value > 0 and count == 1 for value, count in guess.numbers.sentinels.items())
 
 

@@ -80,6 +80,11 @@ class NumberFacts:
     is_amount: bool = True
     """Unlike a year or a latitude."""
 
+    def keeping_counts(self) -> "NumberFacts":
+        """Among many counts, one may be 999 by chance."""
+        kept = {s: n for s, n in self.sentinels.items() if s < 0 or (s > 9000 and n > 1)}
+        return replace(self, sentinels=kept)
+
     def as_type(self, kind: str, *doubts: str, **options: Any) -> Guess:
         odd = [word for word in self.words if word not in BUILT_IN_MARKERS]
         sentinels = [int(s) if s % 1 == 0 and abs(s) < 1e16 else s for s in self.sentinels]

@@ -25,15 +25,15 @@ def remark_on_shape(table: Table, groups: Groups, id_at: int | None) -> list[str
         is_plain = all(re.fullmatch(r"[\w.-]+", name) for name in names)
         option = argument("long", ",".join(names) if is_plain else "ID,COLUMN,VALUE")
         return [
-            f"It looks long, with a line for each cell. To compare by {quote(names[0])}, and not "
-            f"line by line, draft it with {option}, which gives:",
+            f"It looks long, with a line for each cell. To compare by {quote(names[0])},",
+            f"and not line by line, draft it with {option}, which gives:",
             f"  id: {to_yaml(names[0])}",
             f"  long: {to_yaml(block)}",
         ]
     if _looks_transposed(table, groups):
         return [
-            "Its samples seem to be its columns. To compare those, and not its rows, draft it with "
-            f"{argument('transpose', True)}, which gives:",
+            "Its samples seem to be its columns. To compare those, and not its rows,",
+            f"draft it with {argument('transpose', True)}, which gives:",
             "  transpose: true",
         ]
     return []

@@ -105,7 +105,7 @@ def _values_as_numbers(layout: Layout, position: int) -> NumberFacts | None:
 def _for_every_column(facts: NumberFacts, block: Mapping[str, Any]) -> Guess:
     are_merged = "value" in block and "repeats" in block
     facts = replace(
-        facts,
+        facts.keeping_counts(),
         has_zeros=facts.has_zeros or "unlisted" not in block,
         has_blanks=facts.has_blanks or "unlisted" in block,
         is_binary=facts.is_binary and not are_merged,

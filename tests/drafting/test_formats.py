@@ -127,3 +127,11 @@ def test_a_table_that_only_looks_long_or_transposed_gets_a_remark(dissim, data, 
     assert ("draft it with" in top) == bool(lines)
     assert "long" not in rest
     assert "transpose" not in rest
+
+
+def test_a_count_of_99_is_no_sentinel(dissim):
+    wide = "site,a,b\ns1,1,2\ns2,99,1\ns3,99,2\ns4,3,0\n"
+    long = "site,sp,n\ns1,a,1\ns1,b,2\ns2,a,99\ns2,b,1\ns3,a,99\ns3,b,2\ns4,a,3\n"
+    for data, options in ((wide, {}), (long, {"long": "site,sp,n"})):
+        values = drafted_values(dissim, data, measure="bray_curtis", **options)
+        assert_allclose(values[0], 99 / 103)

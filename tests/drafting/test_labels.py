@@ -3,6 +3,8 @@
 import pandas as pd
 import pytest
 
+import dissim_cli
+from tests.conftest import ROOT
 from tests.drafting.drafts import ROWS, draft, draft_column
 
 GRADES = ["Po", "Fa", "TA", "Gd", "Ex"]
@@ -55,3 +57,9 @@ def test_a_surveys_questions_share_their_levels(dissim):
     frame = pd.DataFrame({f"Q{at}": [levels[a] for a in row] for at, row in enumerate(answers)})
     entries = draft(dissim, frame.assign(pet=["cat", "dog"] * 2))[0]["columns"].values()
     assert list(entries) == [{"type": "ordinal", "levels": levels}] * 4 + ["symmetric_binary"]
+
+
+def test_the_unedited_draft_finds_duplicates_but_not_a_relative():
+    groups = dissim_cli.cluster(ROOT / "sample_data" / "members.csv", within=0.2)
+    twins = [ids for ids in groups.groupby("cluster")["id"].agg(list) if len(ids) > 1]
+    assert twins == [["1001", "1004", "1012"], ["1002", "1007"], ["1005", "1010"]]

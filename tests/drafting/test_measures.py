@@ -77,6 +77,11 @@ def test_a_measure_that_suits_no_column_is_refused(dissim):
         draft(dissim, "a,b\noak,red\nash,blue\noak,grey\n", measure="euclidean")
 
 
+@pytest.mark.parametrize("method", ["kmeans", "kprototypes"])
+def test_a_method_with_its_own_measure_needs_no_schema(method):
+    assert dissim_cli.cluster(awkward(), k=2, method=method)["cluster"].nunique() == 2
+
+
 def test_the_delta_machine_needs_no_schema():
     model = dissim_cli.delta_fit(awkward(), target="sold", k=2, penalty=0.1)
     assert len(dissim_cli.delta_predict(awkward(), model)) == 40

@@ -55,9 +55,13 @@ class ClusterRequest:
     def method(self) -> str:
         return self.given_method or ("pam" if self.within is None else CHAINS)
 
+    @property
+    def own_measure(self) -> str | None:
+        return _OWN_MEASURES.get(self.method)
+
     def suited(self, inputs: RowInputs, notes: Notes) -> RowInputs:
         """K-means and k-prototypes each minimise a measure of their own."""
-        method, own, table = self.method, _OWN_MEASURES.get(self.method), inputs.table
+        method, own, table = self.method, self.own_measure, inputs.table
         if table is None:
             if own or self.needs_model:
                 needy = method if own else argument("model")
