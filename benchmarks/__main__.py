@@ -26,6 +26,7 @@ GROUPS = (
     "faults",
     "memorization",
     "workers",
+    "clusters",
     "delta",
 )
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,9 @@ import numpy as np
 import orjson
 from pydantic import ValidationError
 
-from dissim_cli.analysis.indicators import Coding, common_labels, nominal_weight
+from dissim_cli.analysis.indicators import Coding, nominal_weight
 from dissim_cli.analysis.prototypes import Prototypes
-from dissim_cli.arrays import Ints
-from dissim_cli.attributes.labels import KnownLabels
+from dissim_cli.analysis.rare_labels import KeptLabels
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.labels import Categories, Flags
 from dissim_cli.blocks.numbers import Numbers
@@ -31,9 +30,6 @@ from dissim_cli.text import listing, plural, printable, quote
 from dissim_cli.wording import command
 
 ModelSource = str | os.PathLike[str] | Mapping[str, Any]
-
-LEAST_NAMED_ROWS = 5
-"""A rarer label, which may be someone's address, is in a model only if a prototype needs it."""
 
 
 @dataclass(frozen=True)
@@ -147,56 +143,11 @@ def _is_sound(block: Block) -> bool:
 
 def stored_parts(job: Job, *prototypes: Prototypes) -> list[dict[str, Any]]:
     """The fitted measure, and then each set of prototypes, as parts of a model's document."""
-    kept = _needed_labels(job, prototypes)
-    fitted = job.fitted
-    scales = [
-        KnownLabels([scale.labels[code] for code in kept[run.names[0]].tolist()])
-        if run.names[0] in kept
-        else scale
-        for run, scale in zip(fitted.runs, fitted.scales, strict=True)
-    ]
-    # `weight: levels` would count the labels that are left.
-    counted = [run.names[0] for run in fitted.runs if str(run.attribute.weight) == "levels"]
-    weights = {name: job.left.column(name).weight for name in counted if name in kept}
-    measure = fitted_document(replace(fitted, scales=scales, weights={**fitted.weights, **weights}))
-    measure["thin_below"] = float(np.median(observed_weights(job.left))) / 2
-    return [measure, *(_document(part, kept) for part in prototypes)]
-
-
-def _needed_labels(job: Job, prototypes: tuple[Prototypes, ...]) -> dict[str, Ints]:
-    """For each column whose other labels can be forgotten, the codes of those to keep."""
-    kept = {}
-    for column in job.left.of_kind(Categories):
-        # Elsewhere the number of labels is part of the measure.
-        is_plain = job.config.measure.family == "mixed" and column.kind == "category"
-        if is_plain and not getattr(job.data.attribute(column.name), "levels", None):
-            held = [
-                part.coding.labels[column.name] if part.coding else _codes(part, column.name)
-                for part in prototypes
-            ]
-            common = common_labels(column, LEAST_NAMED_ROWS)
-            kept[column.name] = np.setdiff1d(np.concatenate([common, *held]), -1)
-    return kept
-
-
-def _codes(prototypes: Prototypes, name: str) -> Ints:
-    column = prototypes.rows.column(name)
-    assert isinstance(column, Categories)
-    return column.codes.ravel()
-
-
-def _document(prototypes: Prototypes, kept: Mapping[str, Ints]) -> dict[str, Any]:
-    def renumbered(name: str, codes: Ints) -> Ints:
-        return np.where(codes < 0, -1, kept[name].searchsorted(codes)) if name in kept else codes
-
-    rows = EncodedTable(
-        replace(block, codes=renumbered(block.name, block.codes))
-        if isinstance(block, Categories)
-        else block
-        for block in prototypes.rows.blocks
-    )
-    document: dict[str, Any] = {"encoded": rows_document(rows)}
-    if coding := prototypes.coding:
-        listed = {name: renumbered(name, codes).tolist() for name, codes in coding.labels.items()}
-        document["indicators"] = listed
-    return document
+    kept = KeptLabels.of(job, prototypes)
+    parts = [fitted_document(kept.fitted())]
+    parts[0]["thin_below"] = float(np.median(observed_weights(job.left))) / 2
+    for part in map(kept.renumbered, prototypes):
+        parts.append({"encoded": rows_document(part.rows)})
+        if part.coding:
+            parts[-1]["indicators"] = {name: c.tolist() for name, c in part.coding.labels.items()}
+    return parts

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,20 @@ def test_a_model_says_that_it_holds_rows_and_holds_no_others(dissim, method):
     assert '1 thin row, with under half of the usual cells to go by: "1"' in said.stderr
     assert list(read("a.csv")) == ["id", "cluster", "representative", "dissimilarity", "x0"]
     assert_array_equal(read("a.csv")["cluster"][1:], read("c.csv")["cluster"][1:])
+
+
+@pytest.mark.parametrize(
+    ("entry", "measure"),
+    [("nominal", "hamming"), ("set", "gower"), ({"type": "text", "compare": "words"}, "gower")],
+)
+def test_rare_labels_of_any_kind_are_forgotten_and_change_no_value(entry, measure):
+    names = [f"group{row % 3},secret{row // 2}" for row in range(60)]
+    frame = mixed(60, gaps=0)[["c0", "c1"]].assign(name=names)
+    schema = {"measure": measure, "columns": {"c*": "nominal", "name": entry}}
+    found = cluster(frame, schema, 3, model=True)
+    needed = {f"secret{row // 2}" for row in found["representative"]}
+    assert set(re.findall(r"secret\d+", json.dumps(found.attrs["model"]))) == needed
+    assert_repeats(frame, found)
 
 
 def test_what_version_1_stored_still_opens():

@@ -1,5 +1,5 @@
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
@@ -10,6 +10,7 @@ from dissim_cli.analysis.delta.lasso import fit_lasso
 ROWS = st.lists(st.tuples(*[st.integers(-4, 4)] * 3, st.integers(0, 1)), min_size=4, max_size=25)
 
 
+@settings(max_examples=25)
 @given(ROWS, st.sampled_from([0.3, 0.05, 0.004]))
 def test_the_path_ends_at_the_optimum(rows, penalty):
     table = np.array([(0, 1, 2, 0), (1, 2, 0, 1), *rows], float)

@@ -94,9 +94,9 @@ class _Partitioning:
         if request.within is not None and request.method == CHAINS:
             return Partition(self._chains(request.within)), {}
         distances = self.distances.part(self.solid)
+        if distances.rows < 2:
+            raise refusal(f"{request.method} needs 2 rows or more.", where=self.rows.where)
         if request.within is not None:
-            if distances.rows < 2:
-                raise refusal("a linkage needs 2 rows or more.", f"leave out {argument('method')}")
             tree = Tree.of(distances, request.method).grafted(self.solid, self._nearest_solid())
             return Partition(tree.cut_at(request.within), tree=tree), {}
 
@@ -158,7 +158,7 @@ class _Partitioning:
 
     def _check_size(self, distances: FiniteDistances) -> None:
         method, k, notes = self.request.method, self.request.k or 2, self.rows.notes
-        if k > (most := max(min(distances.rows - 1, MOST_CLUSTERS), 0)):
+        if k > (most := min(distances.rows - 1, MOST_CLUSTERS)):
             raise refusal(
                 f"{plural(distances.rows, 'row')} can make at most {plural(most, 'cluster')}, "
                 f"not {k}.",

@@ -5,15 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from dissim_cli.analysis import rare_labels
 from dissim_cli.analysis.delta.lasso import deviances
 from dissim_cli.analysis.delta.machine import Machine
 from dissim_cli.analysis.distances import sample_rows
-from dissim_cli.analysis.indicators import Coding, common_labels
-from dissim_cli.analysis.models import LEAST_NAMED_ROWS
+from dissim_cli.analysis.indicators import Coding
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
-from dissim_cli.blocks.labels import Categories
-from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.numbers import Angles, Numbers, TiedRanks
 from dissim_cli.blocks.table import EncodedTable, group_numbers
 from dissim_cli.engine.passes import Engine
 from dissim_cli.measuring.config import MeasureConfig
@@ -86,8 +85,6 @@ def partial_dependence(
     """Rows with typical values of a column, and the mean probabilities with each in all rows."""
     column = table.column(table.names[at])
     present = np.flatnonzero(column.observed)
-    if isinstance(column, Categories):
-        present = np.flatnonzero(np.isin(column.codes, common_labels(column, LEAST_NAMED_ROWS)))
     if not len(present):
         return present, np.empty((0, 0))
     (groups,) = group_numbers([[column.identity()[present]]])
@@ -98,7 +95,10 @@ def partial_dependence(
         )
     else:
         chosen = np.sort(np.argsort(-counts, kind="stable")[:_MOST_VALUES])
-    holders = present[firsts[chosen]]
+    if not isinstance(column, Numbers | Angles | TiedRanks):  # a rare value may be someone's name
+        chosen = chosen[counts[chosen] >= rare_labels.LEAST_ROWS]
+    if not len(holders := present[firsts[chosen]]):
+        return holders, np.empty((0, 0))
     rows = sample_rows(column.rows, _SAMPLE_ROWS, np.random.default_rng(seed))
     sample = table.take(np.tile(rows, len(holders)))
     found = _with_column(machine, sample, at, column.take(np.repeat(holders, len(rows))), engine)

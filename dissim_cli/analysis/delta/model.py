@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
+from dissim_cli.analysis import rare_labels
 from dissim_cli.analysis.delta.lasso import Linear
 from dissim_cli.analysis.delta.machine import Machine, Recipe, Trained, nothing_to_compare
-from dissim_cli.analysis.models import LEAST_NAMED_ROWS, ModelFormat, ModelSource, stored_parts
+from dissim_cli.analysis.models import ModelFormat, ModelSource, stored_parts
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.base import Profile
 from dissim_cli.attributes.labels import Labels
@@ -82,7 +83,7 @@ def _typical(profile: Profile) -> Any:
     if "mean" in profile or profile.get("mode") is None:
         return profile.get("mean")
     holders = profile["counts"].get(profile["mode"], 0)
-    is_common = holders >= LEAST_NAMED_ROWS or holders > profile["distinct"]
+    is_common = holders >= rare_labels.LEAST_ROWS or holders > profile["distinct"]
     return profile["mode"] if is_common else None
 
 
