@@ -30,9 +30,11 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
     """Split the places into boxes, and open only the pairs of boxes that could beat the best."""
 
     def distance(squared_chord: Floats, rise: Floats) -> Floats:
-        flat = np.sqrt(squared_chord)
-        if on_globe:
-            flat = np.arcsin(np.minimum(flat / 2, 1)) * (2 * EARTH_RADIUS_KM)
+        if on_globe:  # as in the kernel, since near the antipode another way would round otherwise
+            haversine = np.minimum(squared_chord / 4, 1)
+            flat = np.arctan2(np.sqrt(haversine), np.sqrt(1 - haversine)) * (2 * EARTH_RADIUS_KM)
+        else:
+            flat = np.sqrt(squared_chord)
         return np.asarray(np.sqrt(flat * flat + rise * rise))
 
     def bound(first: _Box, second: _Box) -> float:
@@ -43,6 +45,14 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
             squared = min(squared, 4 - (miss[:3] ** 2).sum() + 1e-14)
         return float(distance(np.array([squared]), reach[3:])[0])
 
+    def farthest(first: Floats, second: Floats) -> float:
+        squared = np.subtract.outer(first[0], second[0]) ** 2
+        for axis in (1, 2):
+            squared += np.subtract.outer(first[axis], second[axis]) ** 2
+        if first[3].any() or second[3].any():
+            return float(distance(squared, np.subtract.outer(first[3], second[3])).max())
+        return float(distance(squared.max(keepdims=True), np.zeros(1)).max())
+
     if not coordinates.size:
         return 0.0
     root, tiebreak, best = _Box(coordinates), count(), 0.0
@@ -50,8 +60,7 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
     while queue and -queue[0][0] > best:
         _, _, first, second = heapq.heappop(queue)
         if len(first.halves) == len(second.halves) == 1:
-            x, y, z, rise = first.points[:, :, None] - second.points[:, None, :]
-            best = max(best, float(distance(x * x + y * y + z * z, rise).max()))
+            best = max(best, farthest(first.points, second.points))
             continue
         for at, one in enumerate(first.halves):
             for other in second.halves[at if first is second else 0 :]:

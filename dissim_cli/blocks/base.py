@@ -26,6 +26,8 @@ class Block(ABC):
 
     kind: ClassVar[str] = "other"
     """What a measure's record calls it."""
+    cost: ClassVar[int] = 1
+    """Roughly, of one column's term, in columns of numbers."""
 
     names: Sequence[str]
     weight: float
@@ -110,8 +112,11 @@ class Block(ABC):
         return {key: value for key, value in values if isinstance(value, np.ndarray)}
 
     def take(self, rows: Ints) -> Self:
+        # NumPy's `take` is the faster, but first copies any array that is not contiguous.
         arrays: Any = {
-            key: cells.take(rows, axis=-1) for key, cells in self.arrays().items() if cells.ndim > 1
+            key: cells.take(rows, axis=-1) if cells.flags.c_contiguous else cells[..., rows]
+            for key, cells in self.arrays().items()
+            if cells.ndim > 1
         }
         return replace(self, **arrays)
 

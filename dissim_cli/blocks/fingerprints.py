@@ -22,6 +22,7 @@ WORD = 64
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Fingerprints(Block):
     kind = "bits"
+    cost = 20
 
     words: Words
     """One column by words by rows. Position k is bit k % 64 of word k // 64. All 0 if missing."""

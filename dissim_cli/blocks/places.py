@@ -13,13 +13,16 @@ from dissim_cli.blocks.terms import (
     reciprocal,
     straight_line_bound,
 )
-from dissim_cli.compiled.arithmetic import Value, asin, minimum, sqrt
+from dissim_cli.compiled.arcsine import asin_of_root
+from dissim_cli.compiled.arithmetic import Value, minimum, sqrt
 
 EARTH_RADIUS_KM = 6371.0088
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Places(Block):
+    cost = 10
+
     coordinates: Floats
     """x, y, z and height. On the globe the first three are a unit vector and height is in km."""
     on_globe: bool
@@ -43,7 +46,7 @@ class Places(Block):
 
 
 def _straight(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
-    return capped(_chord(x, y) * factor)
+    return capped(sqrt(_squared_chord(x, y)) * factor)
 
 
 def _great_circle(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
@@ -54,10 +57,10 @@ def _with_height(given: Value, x: list[Value], y: list[Value], factor: Value) ->
     return capped(sqrt(_kilometres(x, y) ** 2 + (x[3] - y[3]) ** 2) * factor)
 
 
-def _chord(x: list[Value], y: list[Value]) -> Value:
-    return sqrt((x[0] - y[0]) ** 2 + (x[1] - y[1]) ** 2 + (x[2] - y[2]) ** 2)
+def _squared_chord(x: list[Value], y: list[Value]) -> Value:
+    return (x[0] - y[0]) ** 2 + (x[1] - y[1]) ** 2 + (x[2] - y[2]) ** 2
 
 
 def _kilometres(x: list[Value], y: list[Value]) -> Value:
     """Half the chord of a unit sphere is the root of the haversine."""
-    return asin(minimum(1, _chord(x, y) * 0.5)) * (2 * EARTH_RADIUS_KM)
+    return asin_of_root(minimum(1, _squared_chord(x, y) * 0.25)) * (2 * EARTH_RADIUS_KM)

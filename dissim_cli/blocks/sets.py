@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, gather_runs
 from dissim_cli.blocks.base import Block, PairValues
+from dissim_cli.blocks.sparse_array import Lines, SparseArray, entries_before
 from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped, size_bound
 from dissim_cli.compiled.arithmetic import Value
 from dissim_cli.compiled.kernel import Indices, Kernel, OutMatrix2D, OutVector, Vector
+from dissim_cli.compiled.patches import WIDTH, store, strip_of
 from dissim_cli.compiled.tiles import Window, scratch_tile
 
 
@@ -37,14 +39,8 @@ class Bags:
 
     def overlaps(self, reference: "Bags", window: Window) -> Floats:
         """How many items each pair of a tile shares."""
-        keys, holders, held = reference._inverted
-        entries = slice(self.starts[window.top], self.starts[window.top + window.height])
-        firsts = self.items[entries] * len(reference.starts) + window.start
-        spans = keys.searchsorted(firsts), keys.searchsorted(firsts + window.width)
         out = scratch_tile("pair values", window)
-        out.fill(0)
-        rows = self.rows[entries] - window.top
-        _scatter(rows, self.counts[entries], *spans, holders, held, window.start, out)
+        _scatter(self.starts, self.items, self.counts, reference._holders, *window, out)
         return out
 
     def listed_overlaps(self, reference: "Bags", rows: Ints, columns: Ints) -> Floats:
@@ -58,21 +54,26 @@ class Bags:
         return shared
 
     @cached_property
-    def _inverted(self) -> tuple[Ints, Ints, Floats]:
-        """The entries by item and then by row: a sorted key for each, its row and its count."""
-        order = np.argsort(self.items, kind="stable")
-        holders = self.rows[order]
-        return self.items[order] * len(self.starts) + holders, holders, self.counts[order]
+    def _holders(self) -> Lines:
+        """For each item, the rows that hold it and how often."""
+        count = int(self.items.max(initial=-1)) + 1
+        return SparseArray(self.starts, self.items, self.counts, count).transposed.for_kernels()
 
 
 @Kernel
 def _scatter(
-    rows: Indices, counts: Vector, firsts: Indices, stops: Indices,
-    holders: Indices, held: Vector, start: int, out: OutMatrix2D,
+    starts: Indices, items: Indices, counts: Vector, holders: Any,
+    top: int, start: int, height: int, width: int, out: OutMatrix2D,
 ) -> None:  # fmt: skip
-    for entry in range(len(rows)):
-        for at in range(firsts[entry], stops[entry]):
-            out[rows[entry], holders[at] - start] += min(counts[entry], held[at])
+    for i in range(height):
+        for j in range(0, width, WIDTH):
+            store(out, i, j, strip_of(0.0))
+        for entry in range(starts[top + i], starts[top + i + 1]):
+            if items[entry] < len(holders.starts) - 1:
+                first, at = entries_before(holders, items[entry], start + width)
+                while at > first and holders.places[at - 1] >= start:
+                    at -= 1
+                    out[i, holders.places[at] - start] += min(counts[entry], holders.values[at])
 
 
 @Kernel
@@ -94,6 +95,7 @@ def _merge(
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sets(Block):
     kind = "set"
+    cost = 20
 
     bags: Bags
     states: int

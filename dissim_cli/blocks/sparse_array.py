@@ -3,15 +3,32 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, gather_runs
-from dissim_cli.compiled.kernel import Indices, Kernel, OutIndices, OutVector, Vector
+from dissim_cli.compiled.kernel import (
+    Indices,
+    Kernel,
+    OutIndices,
+    OutVector,
+    Vector,
+    inlined,
+    writable,
+)
+from dissim_cli.compiled.prefetch import prefetch
 from dissim_cli.errors import refusal
 
 MOST_EXPANDED_BYTES = 8 * 10**9
+
+
+class Lines(NamedTuple):
+    """A `SparseArray`, as kernels take it."""
+
+    starts: Ints
+    places: Ints
+    values: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +92,9 @@ class SparseArray:
         _deal_out(self.starts, self.places, self.values, starts.copy(), places, values)
         return SparseArray(starts, places, values, len(self))
 
+    def for_kernels(self) -> Lines:
+        return writable(Lines(self.starts, self.places, self.values))
+
     def with_values(self, values: Floats) -> "SparseArray":
         return replace(self, values=values)
 
@@ -128,6 +148,28 @@ def _deal_out(
         for entry in range(starts[line], starts[line + 1]):
             at = next_free[places[entry]]
             lines[at], dealt[at], next_free[places[entry]] = line, values[entry], at + 1
+            prefetch(lines, at + 8)  # the processor cannot follow so many streams by itself
+            prefetch(dealt, at + 8)
+
+
+@inlined
+def entries_before(lines: Any, k: int, stop: int) -> tuple[int, int]:
+    """The range of line k's entries whose places are below `stop`."""
+    first, end = lines.starts[k], lines.starts[k + 1]
+    if first < end and lines.places[end - 1] >= stop:
+        low = first
+        while low < end:
+            middle = (low + end) // 2
+            low, end = (middle + 1, end) if lines.places[middle] < stop else (low, middle)
+    return first, end
+
+
+@inlined
+def prefetch_line(lines: Any, k: int) -> None:
+    """Its last entries, for a walk backwards."""
+    for back in range(1, 32, 8):
+        prefetch(lines.places, lines.starts[k + 1] - back)
+        prefetch(lines.values, lines.starts[k + 1] - back)
 
 
 def on_demand(expand: Callable[[Any], Any]) -> Any:

@@ -34,6 +34,11 @@ class EncodedTable:
         return sum(len(block.names) for block in self.blocks)
 
     @cached_property
+    def cost(self) -> int:
+        """Of comparing two rows in the dense loops, in columns of numbers."""
+        return sum(block.cost * len(block.names) for block in self.blocks)
+
+    @cached_property
     def names(self) -> list[str]:
         return [name for block in self.blocks for name in block.names]
 

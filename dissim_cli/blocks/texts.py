@@ -22,6 +22,7 @@ _SHARE_OF_LENGTH_BOUND = {"edit": 1.0, "jaro_winkler": 0.2}
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Strings(Block):
     kind = "text"
+    cost = 100
 
     texts: Array
     """Python strings, empty where missing."""

@@ -161,6 +161,7 @@ def _column(template: Block, stored: dict[str, Any], count: int) -> Block:
         if (
             len(sizes) != count + 1
             or sizes.min() < 0
+            or not ((items >= 0) & (items < template.states)).all()
             or {len(items), len(bags.counts)} != {starts[-1]}
         ):
             raise ValueError("`bags` does not fit the representatives")

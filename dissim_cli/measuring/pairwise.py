@@ -24,7 +24,7 @@ class PairwiseMatrix(TileSource):
     ) -> None:
         self.config = config
         self.left, self.right = left, left if right is None else right
-        cost = PAIR_COST if config.sparse else left.width
+        cost = PAIR_COST if config.sparse else left.cost
         super().__init__((left.rows, self.right.rows), right is None, config.meaning, cost)
         self._laying_out = threading.Lock()
 

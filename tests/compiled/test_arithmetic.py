@@ -6,6 +6,7 @@ from llvmlite import ir
 from numpy.testing import assert_allclose, assert_array_equal
 
 from dissim_cli.compiled import arithmetic
+from dissim_cli.compiled.arcsine import asin_of_root
 from dissim_cli.compiled.arithmetic import Value
 from dissim_cli.compiled.kernel import Kernel, OutVector, Vector
 from dissim_cli.compiled.patches import lanewise
@@ -35,6 +36,12 @@ def test_exp():
     found = evaluate(arithmetic._exp, "exp", values)
     assert_allclose(found[:-2], np.exp(values[:-2]), rtol=1e-13)
     assert_array_equal(found[-2:], [0, math.inf])
+
+
+def test_asin_of_root():
+    squares = np.array([*np.linspace(0, 1, 2001), 1e-200, 1 - 1e-15])
+    expected = np.arctan2(np.sqrt(squares), np.sqrt(1 - squares))
+    assert_allclose(evaluate(asin_of_root, "asin of root", squares), expected, rtol=5e-16)
 
 
 def test_asin():

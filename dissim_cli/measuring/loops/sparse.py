@@ -8,16 +8,14 @@ import numpy as np
 from dissim_cli.arrays import Floats
 from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.numbers import Numbers
-from dissim_cli.blocks.sparse_array import SparseArray
+from dissim_cli.blocks.sparse_array import Lines, SparseArray
 from dissim_cli.blocks.table import EncodedTable
-from dissim_cli.compiled.kernel import writable
 from dissim_cli.compiled.patches import padded
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.family import Explanation, Family, TileKernel
 from dissim_cli.measuring.loops.sparse_kernels import (
     TO_MERGE,
-    Lines,
     SparseVariant,
     merger,
     row_summer,
@@ -70,10 +68,6 @@ def _near_one(columns: SparseArray) -> SparseArray:
     return columns.with_values(np.ldexp(columns.values, powers[columns.places]))
 
 
-def _lines(cells: SparseArray) -> Lines:
-    return writable(Lines(cells.starts, cells.places, cells.values))
-
-
 class SparseLayout:
     def __init__(self, table: EncodedTable, plan: SparsePlan) -> None:
         self.plan, self.variant = plan, SparseVariant(plan.sums, plan.has_base, plan.centres)
@@ -81,20 +75,22 @@ class SparseLayout:
         if getattr(plan.sums.formula.measure, "uses_norms", False):
             self._columns = _near_one(self._columns)
         rows = self._columns.transposed
-        self.rows, self.longest_row = _lines(rows), int(rows.sizes.max(initial=0))
+        self.rows, self.longest_row = rows.for_kernels(), int(rows.sizes.max(initial=0))
         self.row_sums = np.zeros((4, padded(table.rows)))
         self._prepared = rows.with_values(rows.values.copy()) if self.variant.is_prepared else rows
-        self.prepared_rows = _lines(self._prepared)
+        self.prepared_rows = self._prepared.for_kernels()
         if not plan.merges_every_pair:
             row_summer(self.variant)(self.prepared_rows, plan.weights, self.row_sums)
 
     @cached_property
     def prepared_columns(self) -> Lines:
-        return _lines(self._prepared.transposed if self.variant.is_prepared else self._columns)
+        columns = self._prepared.transposed if self.variant.is_prepared else self._columns
+        return columns.for_kernels()
 
 
 class SparseKernel(TileKernel):
-    def __init__(self, left: SparseLayout, right: SparseLayout) -> None:
+    def __init__(self, left: SparseLayout, right: SparseLayout, diagonal: float) -> None:
+        self._diagonal = diagonal
         self._left, self._right, self._plan = left, right, right.plan
         self._columns = None if self._plan.merges_every_pair else right.prepared_columns
 
@@ -106,7 +102,7 @@ class SparseKernel(TileKernel):
         else:
             to_merge, undefined = tile_summer(right.variant)(
                 *(left.prepared_rows, self._columns, left.row_sums, right.row_sums, weights),
-                *(np.zeros((2, padded(window.width))), *window, out),
+                *(self._diagonal, np.zeros((2, padded(window.width))), *window, out),
             )
         if to_merge:
             room = left.longest_row + right.longest_row + 1
@@ -130,7 +126,13 @@ class SparseFamily(Family[SparseLayout]):
         return table.derived(("sparse layout", self.config), lambda: self.lay_out(table, False))
 
     def kernel_of(self, left: SparseLayout, right: SparseLayout) -> TileKernel:
-        return SparseKernel(left, right)
+        return SparseKernel(left, right, np.nan)
+
+    def kernel(self, left: EncodedTable, right: EncodedTable | None = None) -> TileKernel:
+        if right is not None or not self.config.measure.zero_diagonal:
+            return super().kernel(left, right)
+        layout = self.layout_of(left, is_reference=False)
+        return SparseKernel(layout, layout, float(self.config.value_of_equals))
 
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         return self._dense.explain(left, right)

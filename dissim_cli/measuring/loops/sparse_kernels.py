@@ -9,11 +9,11 @@ a pair is computed again by merging its two rows, as is a pair with a missing ce
 import math
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
+from dissim_cli.blocks.sparse_array import entries_before, prefetch_line
 from dissim_cli.compiled.arithmetic import Value, where
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
 from dissim_cli.compiled.patches import (
@@ -25,7 +25,6 @@ from dissim_cli.compiled.patches import (
     strip,
     strip_of,
 )
-from dissim_cli.compiled.prefetch import prefetch
 from dissim_cli.measuring.loops.pair_kernels import RunningSums, compiled_row_functions, pair_value
 from dissim_cli.measuring.loops.vector_kernels import SAFE_TOTAL, VectorVariant
 
@@ -37,14 +36,6 @@ _NEARLY_EQUAL = 0.9999
 
 LONE_TOTAL, LONE_BASE, OWN, MEAN = range(4)
 """The rows of a table's `row_sums`. The lone total is NaN for a row that must always be merged."""
-
-
-class Lines(NamedTuple):
-    """A `SparseArray`, as kernels take it."""
-
-    starts: Ints
-    places: Ints
-    values: Floats
 
 
 @dataclass(frozen=True)
@@ -142,29 +133,12 @@ def row_summer(variant: SparseVariant) -> Kernel:
     return Kernel(sum_rows, str(variant), allocates=True)
 
 
-@inlined
-def _entries_before(columns: Any, k: int, stop: int) -> tuple[int, int]:
-    """The range of column k's entries whose rows are below `stop`."""
-    low, high = columns.starts[k], columns.starts[k + 1]
-    first = low
-    if low < high and columns.places[high - 1] >= stop:
-        while low < high:
-            middle = (low + high) // 2
-            is_before = columns.places[middle] < stop
-            low, high = (middle + 1, high) if is_before else (low, middle)
-    return first, high
-
-
-@inlined
-def _prefetch_end(columns: Any, k: int) -> None:
-    for back in range(1, 32, 8):
-        prefetch(columns.places, columns.starts[k + 1] - back)
-        prefetch(columns.values, columns.starts[k + 1] - back)
-
-
 @cache
 def tile_summer(variant: SparseVariant) -> Kernel:
-    """Returns whether any value is still `TO_MERGE`, and whether any may be NaN."""
+    """Returns whether any value is still `TO_MERGE`, and whether any may be NaN.
+
+    `diagonal` is the value of a row with itself, or NaN if that has to be computed.
+    """
     correct, finish, has_base = (
         lanewise(variant.correct),
         lanewise(variant.finish),
@@ -172,7 +146,7 @@ def tile_summer(variant: SparseVariant) -> Kernel:
     )
 
     def sum_tile(
-        rows: Any, columns: Any, mine: Matrix2D, theirs: Matrix2D, weights: Any,
+        rows: Any, columns: Any, mine: Matrix2D, theirs: Matrix2D, weights: Any, diagonal: float,
         corrections: OutMatrix2D, top: int, start: int, height: int, width: int, out: OutMatrix2D,
     ) -> tuple[bool, bool]:  # fmt: skip
         totals, bases = corrections[0], corrections[1]
@@ -182,8 +156,8 @@ def tile_summer(variant: SparseVariant) -> Kernel:
             for entry in range(rows.starts[row], rows.starts[row + 1]):
                 k, x = rows.places[entry], rows.values[entry]
                 multiplier, weight = weights.multipliers[k], weights.weights[k]
-                _prefetch_end(columns, rows.places[min(entry + 4, len(rows.places) - 1)])
-                first, at = _entries_before(columns, k, start + width)
+                prefetch_line(columns, rows.places[min(entry + 4, len(rows.places) - 1)])
+                first, at = entries_before(columns, k, start + width)
                 # Unsigned indices spare Numba's test for a negative one.
                 while at > first and columns.places[np.uint64(at - 1)] >= start:
                     at -= 1
@@ -202,9 +176,12 @@ def tile_summer(variant: SparseVariant) -> Kernel:
                 )  # fmt: skip
                 shared = strip(corrections, 0, j), strip(corrections, 1, j)
                 values = finish(shared[0], shared[1], own, others, weights.whole)
+                store(out, i, j, values)
+                if at <= row < at + WIDTH and not math.isnan(diagonal):
+                    out[i, row - start] = diagonal
+                    values = strip(out, i, j)
                 to_merge |= _has_any_to_merge(values) != 0
                 undefined |= any_nan(values)
-                store(out, i, j, values)
                 store(corrections, 0, j, strip_of(0.0))
                 if has_base:
                     store(corrections, 1, j, strip_of(0.0))
