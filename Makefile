@@ -24,10 +24,14 @@ lint: $(VENV)/with-test $(VENV)/with-lint
 generate: $(VENV)/with-base
 	$(BIN)/python -m docs.generate
 
-# Imports are timed with bytecode compiled, and BLAS free to choose its best kernels.
+# Imports are timed with bytecode compiled. BLAS is free to choose its best kernels, unless AVX2=1
+# holds it, NumPy and Numba to the instructions of a processor with no AVX-512.
+ONLY_AVX2 := NUMBA_CPU_NAME=znver3 NUMBA_CPU_FEATURES= OPENBLAS_CORETYPE=Haswell \
+	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR"
 bench: $(VENV)/with-bench
 	$(BIN)/python -m compileall -q dissim_cli
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(if $(AVX2),$(ONLY_AVX2)) \
+		$(BIN)/python -m benchmarks $(ONLY)
 
 clean:
 	rm -rf $(VENV) out

@@ -8,6 +8,7 @@ from benchmarks import harness
 GROUPS = (
     "headline",
     "startup",
+    "loops",
     "measures",
     "attributes",
     "text",

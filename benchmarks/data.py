@@ -11,6 +11,7 @@ MIXED = {"columns": {"x*": "numeric", "c*": "nominal"}}
 NUMBERS = {"columns": {"*": "numeric"}}
 FLAGS = {"columns": {"*": "asymmetric_binary"}}
 READ_IN_R = 'x <- read.csv("data.csv", na.strings = "", stringsAsFactors = TRUE)'
+DAISY_IN_R = f'{READ_IN_R}; d <- cluster::daisy(x, "gower"); summary(c(d))'
 
 
 def mixed(rows, columns=20, gaps=0.05, labels=6, seed=0):

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dissim_cli.compiled.processor import PROCESSOR
 from dissim_cli.engine.machine import usable_cores
 from dissim_cli.text import size
 
@@ -203,7 +204,8 @@ class Race(Table):
 def machine():
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
-        f"{model[1] if model else platform.machine()}, {CORES} cores, Python "
+        f"{model[1] if model else platform.machine()}, {CORES} cores, "
+        f"vectors of {PROCESSOR.vector_floats} floats, Python "
         f"{platform.python_version()}. "
         f"Filling new memory: {size(memory_bandwidth())}/s. Writing a file: "
         f"{size(write_bandwidth())}/s."

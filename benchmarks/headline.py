@@ -10,19 +10,16 @@ def run():
     dissim(
         "compute", *files, "--layout", "condensed", out="m.npy", most=1
     )  # warms the kernel cache
-    ours = dissim("compute", *files, "--layout", "condensed", out="m.npy")
+    ours = dissim("compute", *files, "--layout", "condensed", "--no-sync", out="m.npy")
     remove("m.npy")
-    theirs = r_process(
-        f'{data.READ_IN_R}; d <- cluster::daisy(x, "gower"); summary(c(d)); writeBin(c(d), "m.bin")',
-        most=1,
-    )
+    theirs = r_process(f'{data.DAISY_IN_R}; writeBin(c(d), "m.bin")', most=1)
     remove("m.bin")
     peer = f"daisy ({size(theirs.memory)})" if theirs else "daisy"
     race.add(
-        "20,000 rows, CSV to condensed float64 and summary, whole process",
+        "20,000 rows, CSV to condensed float64 and summary, `--no-sync`, whole process",
         ours,
         {peer: theirs},
-        25,
+        50,
         written=8 * data.pairs(20_000),
     )
     small = dissim("compute", *files, "--layout", "condensed", "--dtype", "float32", out="m.npy")

@@ -10,6 +10,7 @@ from sklearn.metrics import pairwise_distances
 from benchmarks import data
 from benchmarks.harness import CORES, Race, Timing, call
 from dissim_cli import matrix
+from dissim_cli.compiled.processor import PROCESSOR
 
 _SCIPY = [
     "euclidean",
@@ -36,6 +37,9 @@ def ours(frame, schema, name, **options):
 
 
 def packed_jaccard(frame):
+    if PROCESSOR.vector_floats < 8:  # as dissim is held to AVX2
+        for capability in ("skylake", "ice", "genoa", "sapphire", "turin"):
+            simsimd.disable_capability(capability)
     packed = np.ascontiguousarray(np.packbits(frame.to_numpy(), axis=1))
     return call(
         lambda: simsimd.cdist(packed, packed, metric="jaccard", dtype="bin8", threads=CORES)

@@ -18,7 +18,7 @@ def _topn(threads, rows=20_000):
     )
 
 
-def _brute_force(values, metric):
+def brute_force(values, metric):
     return (
         NearestNeighbors(n_neighbors=10, algorithm="brute", metric=metric, n_jobs=-1)
         .fit(values)
@@ -45,7 +45,7 @@ def run():
         (5000, 300, "euclidean", 1),
     ):
         frame = data.numbers(rows, columns)
-        theirs = call(partial(_brute_force, np.ascontiguousarray(frame), metric))
+        theirs = call(partial(brute_force, np.ascontiguousarray(frame), metric))
         ours = call(partial(neighbors, frame, data.NUMBERS, measure=metric))
         race.add(
             f"{metric}, {rows:,} x {columns}, in Python", ours, {"scikit-learn": theirs}, target

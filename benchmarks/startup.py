@@ -1,7 +1,7 @@
 """Small jobs: 300 rows, whole process"""
 
 from benchmarks import data
-from benchmarks.harness import DISSIM, Race, dissim, process, remove, save, script
+from benchmarks.harness import DISSIM, Race, dissim, process, r_process, remove, save, script
 
 _GOWER = """
 import gower, pandas
@@ -15,6 +15,8 @@ def run():
     race, job = Race(), ("compute", *save(data.mixed(300), data.MIXED))
     warm = dissim(*job, out="m.csv", most=15)
     race.add("To CSV, with the summary", warm, {"pandas and gower": script(_GOWER, most=15)}, 0.8)
+    in_r = f'{data.DAISY_IN_R}; write.csv(as.matrix(d), "r.csv")'
+    race.add("The same", warm, {"Rscript and daisy": r_process(in_r, most=15)}, 0.6)
     cold = process(
         DISSIM,
         *job,

@@ -13,7 +13,7 @@ from dissim_cli.blocks.sets import jaccard
 from dissim_cli.blocks.terms import Binaries, ExtraTerm, Term, TermRules, size_bound
 from dissim_cli.compiled.arithmetic import ones
 from dissim_cli.compiled.kernel import Kernel, OutMatrix2D, WordPanels
-from dissim_cli.compiled.patches import WIDTH, PatchShape, lanewise, store, to_panels
+from dissim_cli.compiled.patches import PatchShape, lanewise, to_panels
 from dissim_cli.compiled.tiles import Window, scratch_tile
 
 WORD = 64
@@ -70,7 +70,8 @@ class Fingerprints(Block):
 
 @cache
 def _overlap_kernel() -> Kernel:
-    shape = PatchShape()
+    shape = PatchShape.holding(1)
+    store, patch_width = shape.store(), shape.width
     down, across, filled, patch_height = shape.down(), shape.across(), shape.filled(), shape.height
     add_shared = lanewise(lambda total, x, y: total + ones(x & y))
 
@@ -78,7 +79,7 @@ def _overlap_kernel() -> Kernel:
         left: WordPanels, right: WordPanels, top: int, start: int, height: int, width: int,
         out: OutMatrix2D,
     ) -> None:  # fmt: skip
-        for j in range(0, width, WIDTH):
+        for j in range(0, width, patch_width):
             for i in range(0, height, patch_height):
                 total = filled(0.0)
                 for k in range(left.shape[1]):

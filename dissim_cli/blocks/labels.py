@@ -23,8 +23,7 @@ class Categories(Block):
     states: int
 
     def terms(self, rules: TermRules) -> Iterator[Term]:
-        keys = self.codes if self.is_complete else np.where(self.observed, self.codes, np.nan)
-        yield Mismatches(self.weight * rules.label_mismatch, keys)
+        yield Mismatches(self.weight * rules.label_mismatch, self.codes)
 
     def identity(self) -> Array:
         return row_keys(self.codes)

@@ -51,12 +51,12 @@ class Numbers(Block):
 
     def terms(self, rules: TermRules) -> Iterator[Term]:
         if self.ordinal and rules.ordinals_as_labels:
-            yield Mismatches(self.weight * rules.label_mismatch, self.values)
+            yield Mismatches(self.weight * rules.label_mismatch, self._as_labels())
         elif (varies := self.spreads != 0).all():
             yield Differences(self.weight, self.values, self.spreads)
         else:
             yield Differences(self.weight, self.values[varies], self.spreads[varies])
-            yield Mismatches(self.weight, self.values[~varies])
+            yield Mismatches(self.weight, self._as_labels()[~varies])
 
     def identity(self) -> Array:
         return row_keys(self.values)
@@ -99,12 +99,29 @@ class Numbers(Block):
         """The values, for a loop that divides their differences by the spreads itself."""
         return self._with_constants(self.values)
 
+    def _as_labels(self) -> Ints:
+        """For ordinals' ranks, and for constant columns. There the reference's value is 0, and any
+        other gets a code from its bits, so that it does not depend on the table that holds it."""
+        bits = (self.values + 0.0).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        codes = np.where(
+            self.values == self.origins[:, None], 0, (bits >> np.uint64(33)).astype(np.int32) | 1
+        )
+        if self.ordinal:
+            varies = self.spreads != 0
+            codes[varies] = _rank_codes(self.values[varies])
+        return np.where(self.observed, codes, -1)
+
     def _with_constants(self, values: Floats) -> Floats:
         """In a constant column, 0 stands for the reference's value and 1 for any other."""
         if self.spreads.all():
             return values
         differs = np.where(self.observed, self.values != self.origins[:, None], np.nan)
         return np.where(self.spreads[:, None] == 0, differs, values)
+
+
+def _rank_codes(ranks: Floats) -> Ints:
+    """A value that the reference lacks ranks half a step between two others."""
+    return np.nan_to_num(2 * ranks, nan=-1).astype(np.int32)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -121,7 +138,7 @@ class TiedRanks(Block):
 
     def lower_bounds(self, rules: TermRules) -> Iterator[Term]:
         """Two different ties are at least half a rank apart."""
-        yield Mismatches(self.weight * min(0.5 / self.spread, 1), self.first)
+        yield Mismatches(self.weight * min(0.5 / self.spread, 1), _rank_codes(self.first))
 
     def identity(self) -> Array:
         return row_keys(self.first)

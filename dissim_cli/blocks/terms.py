@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats, Mask
+from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.compiled.arithmetic import Value, maximum, minimum
 
 
@@ -32,10 +32,10 @@ class Differences(NamedTuple):
 
 
 class Mismatches(NamedTuple):
-    """The term is 1 where two keys differ. NaN is missing."""
+    """The term is 1 where two codes differ. They count from 0, and -1 is missing."""
 
     weight: float
-    keys: Array
+    codes: Ints
 
 
 class Binaries(NamedTuple):
@@ -89,15 +89,15 @@ def straight_line_bound(weight: float, coordinates: Floats, spread: float) -> Di
     return Differences(weight / count, coordinates, np.full(count, spread / count**0.5))
 
 
-def reciprocals(spreads: Floats) -> Floats:
+def reciprocals(spreads: Floats, weights: Floats | float = 1.0) -> Floats:
     """What differences are multiplied by, since dividing is slow.
 
-    Each is rounded so that the whole spread reaches 1, which 49 * (1/49) does not. For a constant
-    column it is infinite, so that any difference reaches 1.
+    Each is rounded so that the whole spread reaches the weight, which 49 * (1/49) does not. For a
+    constant column it is infinite, so that any difference reaches 1.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
-        factors = 1 / spreads
-        return np.where(factors * spreads < 1, np.nextafter(factors, np.inf), factors)
+        factors = weights / spreads
+        return np.where(factors * spreads < weights, np.nextafter(factors, np.inf), factors)
 
 
 def reciprocal(spread: float) -> float:

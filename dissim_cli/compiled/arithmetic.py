@@ -19,7 +19,7 @@ _DOUBLE, _WORD = ir.DoubleType(), ir.IntType(64)
 
 
 class Value:
-    """A float, a word of 64 flags or a truth value, in every lane of a vector."""
+    """A float, a whole number, a word of flags or a truth value, in every lane of a vector."""
 
     def __init__(self, builder: Any, code: Any) -> None:
         self.builder = builder
@@ -40,7 +40,8 @@ class Value:
 
     def intrinsic(self, name: str, *others: Operand) -> Value:
         kind = self.code.type
-        suffix = "f64" if kind == self.lanes_of(_DOUBLE) else "i64"
+        element = getattr(kind, "element", kind)
+        suffix = "f64" if element == _DOUBLE else f"i{element.width}"
         if isinstance(kind, ir.VectorType):
             suffix = f"v{kind.count}{suffix}"
         operands = [self.code, *(self.like(other).code for other in others)]
@@ -165,7 +166,31 @@ def add_to(total: Value, term: Value) -> Value:
 
 def ones(word: Value) -> Value:
     """How many of a word's flags are set."""
-    return word.emit("sitofp", word.intrinsic("ctpop").code, word.lanes_of(_DOUBLE))
+    return as_float(word.intrinsic("ctpop"))
+
+
+def add_ones(count: Value, word: Value) -> Value:
+    """The same, added to a whole number as wide as the word."""
+    return count.emit("add", count.code, word.intrinsic("ctpop").code)
+
+
+def add_truth(count: Value, truth: Value) -> Value:
+    return count.emit("add", count.code, count.builder.zext(truth.code, count.code.type))
+
+
+def as_float(whole: Value) -> Value:
+    """A signed whole number or, if it has 64 bits, a count."""
+    kind, floats = whole.code.type, whole.lanes_of(_DOUBLE)
+    if kind != whole.lanes_of(_WORD):
+        return whole.emit("sitofp", whole.code, floats)
+    # AVX2 cannot convert 64-bit integers. Set into the low bits of 2**52, they are floats already.
+    marked = whole.builder.or_(whole.code, ir.Constant(kind, (1023 + 52) << 52))
+    return whole.emit("bitcast", marked, floats) - 2.0**52
+
+
+def compare_whole(x: Value, relation: str, y: Value | int) -> Value:
+    other = y.code if isinstance(y, Value) else ir.Constant(x.code.type, y)
+    return x.emit("icmp_signed", relation, x.code, other)
 
 
 def has_bit(word: Value, number: Value) -> Value:

@@ -1,4 +1,4 @@
-"""Patches: blocks of HEIGHT x WIDTH pairs that a kernel holds in registers.
+"""Patches: blocks of a few rows by WIDTH pairs that a kernel holds in registers.
 
 A table is stored as *panels* of WIDTH rows, column by column. `down` and `across` fetch one
 column's cells for a patch's rows and for its columns, a `lanewise` formula combines them, and
@@ -9,7 +9,7 @@ while every pair still adds its terms in column order.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,7 @@ from dissim_cli.compiled.arithmetic import Value
 from dissim_cli.compiled.processor import PROCESSOR
 
 WIDTH = 16
-# A patch must fit the vector registers several times over. Its height changes no result.
-HEIGHT = 4 if "+avx512f" in PROCESSOR.features else 1
+MOST_HEIGHT = 4
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -52,7 +51,7 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
     whole, at = rows // WIDTH, 0
     panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
     if not whole and len(blocks) > 1:  # so few rows that each step costs more than its cells
-        blocks = [np.concatenate(blocks, dtype=dtype)]
+        blocks = [np.concatenate(blocks, dtype=dtype, casting="unsafe")]
     for block in blocks:
         part, at = panels[:, at : at + len(block)], at + len(block)
         if whole:
@@ -66,11 +65,11 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
-    """An array of 8-byte items that starts on a cache line, so that no load straddles two."""
+    """An array that starts on a cache line, so that no load straddles two."""
     if not (count := math.prod(shape)):
         return np.empty(shape, dtype)
-    spare = np.empty(count + 8, dtype)
-    offset = -spare.__array_interface__["data"][0] % 64 // 8
+    spare = np.empty(count + 64, dtype)
+    offset = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
     return spare[offset : offset + count].reshape(shape)
 
 
@@ -112,7 +111,12 @@ def lanewise(formula: Callable[..., Any]) -> Any:
         counts = [kind.count for kind in (first, *others) if isinstance(kind, _Lanes)]
         return _Lanes(types.float64, counts[0]) if counts else types.float64
 
-    return _instruction(result)(partial(_trace, formula))
+    return _instruction(result)(partial(_trace_by_register, formula))
+
+
+def counting(formula: Callable[..., Any]) -> Any:
+    """As `lanewise`, for a formula that returns its first argument's kind of whole numbers."""
+    return _instruction(lambda first, *others: first)(partial(_trace, formula))
 
 
 def lanes_where(condition: Callable[..., Value]) -> Any:
@@ -136,58 +140,93 @@ def lane_of(builder: Any, values: Any, lane: Any) -> Any:
 
 
 def _trace(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
-    flat = [
-        cgutils.unpack_tuple(builder, code) if isinstance(code.type, ir.ArrayType) else code
-        for code in arguments
-    ]
-    lanes = [code[0].type if isinstance(code, list) else code.type for code in flat]
-    count = next((kind.count for kind in lanes if isinstance(kind, ir.VectorType)), None)
+    result = formula(*_as_values(builder, arguments, _lane_count(arguments)))
+    return result.code if isinstance(result, Value) else [item.code for item in result]
+
+
+def _trace_by_register(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
+    """All steps for one register, then all for the next. Taken a step at a time for the whole
+    patch, a formula needs so many registers that AVX2 keeps the running sums in memory."""
+    if not (count := _lane_count(arguments)):
+        return _trace(formula, builder, *arguments)
+    step = PROCESSOR.vector_floats
+    results = [formula(*_as_values(builder, arguments, step, at)) for at in range(0, count, step)]
+    if isinstance(results[0], Value):
+        return _join(builder, [result.code for result in results])
+    return [_join(builder, [part.code for part in parts]) for parts in zip(*results, strict=True)]
+
+
+def _lane_count(arguments: Sequence[Any]) -> int:
+    """0 if they are all plain numbers."""
+    kinds = [a.type.element if isinstance(a.type, ir.ArrayType) else a.type for a in arguments]
+    return next((kind.count for kind in kinds if isinstance(kind, ir.VectorType)), 0)
+
+
+def _as_values(builder: Any, arguments: Sequence[Any], count: int, start: int = 0) -> list[Any]:
+    """`count` lanes of each argument. A tuple becomes a list. A plain number fills all lanes."""
 
     def lift(code: Any) -> Any:
-        if isinstance(code, list):
-            return [lift(item) for item in code]
+        if isinstance(code.type, ir.ArrayType):
+            return [lift(item) for item in cgutils.unpack_tuple(builder, code)]
+        if isinstance(code.type, ir.VectorType):
+            return Value(builder, _shuffle(builder, code, code, range(start, start + count)))
         if isinstance(code.type, ir.IntType):
             code = builder.sitofp(code, ir.DoubleType())
-        if count and not isinstance(code.type, ir.VectorType):
-            code = _spread(builder, code, count)
-        return Value(builder, code)
+        return Value(builder, _spread(builder, code, count) if count else code)
 
-    value = formula(*lift(flat))
-    return value.code if isinstance(value, Value) else [item.code for item in value]
+    return [lift(code) for code in arguments]
 
 
 @dataclass(frozen=True)
 class PatchShape:
-    """Makes the instructions that kernels call on patches of `height` x WIDTH pairs.
+    """Makes the instructions that kernels call on patches of `height` x `width` pairs.
 
     `down` and `across` give instructions that take panels, a row and k. Those fetch column k or,
     as a tuple, the k-th run of `count` columns that belong together.
     """
 
-    height: int = HEIGHT
+    height: int
+    width: int = WIDTH
     paired: bool = False
     """Whether a patch is WIDTH listed pairs, so that each lane has a left row of its own."""
+
+    @classmethod
+    def holding(cls, sums: int, least_width: int = WIDTH // 2) -> "PatchShape":
+        """The largest that leaves half the registers free, given how many running sums each pair
+        has. The shape changes no result."""
+        width = max(2 * PROCESSOR.vector_floats, least_width)
+        fitting = max(PROCESSOR.registers * PROCESSOR.vector_floats // 2 // (sums * width), 1)
+        return cls(min(1 << (fitting.bit_length() - 1), MOST_HEIGHT), width)
 
     def down(self, count: int = 1) -> Any:
         """The cells of the patch's rows in the left table, each repeated along the patch."""
 
         def fetch(builder: Any, first: Any) -> Any:
             cells = [builder.load(builder.gep(first, [_int(row)])) for row in range(self.height)]
-            return _join(builder, [_spread(builder, cell, WIDTH) for cell in cells])
+            return _join(builder, [_spread(builder, cell, self.width) for cell in cells])
 
         return self.across(count) if self.paired else self._fetcher(fetch, count)
 
     def across(self, count: int = 1) -> Any:
-        """The cells of WIDTH rows of the right table, repeated down the patch."""
+        """The cells of its columns, which are rows of the right table, repeated down the patch."""
         return self._fetcher(
-            lambda builder, first: _join(builder, [_load_strip(builder, first)] * self.height),
+            lambda builder, first: _join(
+                builder, [_load_strip(builder, first, self.width)] * self.height
+            ),
             count,
         )
 
     def filled(self) -> Any:
         """An instruction that gives a patch with one value in every place."""
         return _instruction(lambda value: self._lanes(types.float64))(
-            lambda builder, value: _spread(builder, value, self.height * WIDTH)
+            lambda builder, value: _spread(builder, value, self.height * self.width)
+        )
+
+    def zero_counts(self, bits: int) -> Any:
+        """An instruction that gives a patch of whole numbers, all 0."""
+        lanes = ir.VectorType(ir.IntType(bits), self.height * self.width)
+        return _instruction(lambda: self._lanes(types.Integer.from_bitwidth(bits)))(
+            lambda builder: ir.Constant(lanes, None)
         )
 
     def load(self) -> Any:
@@ -195,12 +234,24 @@ class PatchShape:
 
         def emit(builder: Any, tile: Any, i: Any, j: Any) -> Any:
             rows = _tile_rows(builder, tile, i, j, self.height)
-            return _join(builder, [_load_strip(builder, at) for at in rows])
+            return _join(builder, [_load_strip(builder, at, self.width) for at in rows])
 
         return _instruction(lambda tile, i, j: self._lanes(types.float64))(emit)
 
+    def store(self) -> Any:
+        """An instruction that takes a tile, a row, a column and a patch, and puts it there."""
+
+        def emit(builder: Any, tile: Any, i: Any, j: Any, lanes: Any) -> None:
+            for row, at in enumerate(_tile_rows(builder, tile, i, j, self.height)):
+                part = _shuffle(
+                    builder, lanes, lanes, range(row * self.width, (row + 1) * self.width)
+                )
+                builder.store(part, builder.bitcast(at, part.type.as_pointer()), align=8)
+
+        return _instruction(lambda tile, i, j, lanes: types.void)(emit)
+
     def _lanes(self, element: Any) -> _Lanes:
-        return _Lanes(element, self.height * WIDTH)
+        return _Lanes(element, self.height * self.width)
 
     def _fetcher(self, fetch: Callable[[Any, Any], Any], count: int) -> Any:
         def kind(panels: Any, row: Any, k: Any) -> Any:
@@ -208,6 +259,7 @@ class PatchShape:
             return patch if count == 1 else types.UniTuple(patch, count)
 
         def emit(builder: Any, panels: Any, row: Any, k: Any) -> Any:
+            _keep_loop_rolled(builder)
             first = builder.mul(k, _int(count))
             columns = [builder.add(first, _int(at)) for at in range(count)]
             patches = [fetch(builder, _cell(builder, panels, row, column)) for column in columns]
@@ -216,15 +268,11 @@ class PatchShape:
         return _instruction(kind)(emit)
 
 
-TILES, LISTED_PAIRS = PatchShape(), PatchShape(1, paired=True)
+LISTED_PAIRS = PatchShape(1, paired=True)
 
 
-@_instruction(lambda tile, i, j, lanes: types.void)
-def store(builder: Any, tile: Any, i: Any, j: Any, lanes: Any) -> None:
-    """Put a patch, or a strip, into a tile."""
-    for index, at in enumerate(_tile_rows(builder, tile, i, j, lanes.type.count // WIDTH)):
-        part = _shuffle(builder, lanes, lanes, range(index * WIDTH, (index + 1) * WIDTH))
-        builder.store(part, builder.bitcast(at, part.type.as_pointer()), align=8)
+store = PatchShape(1).store()
+"""Puts a strip into a tile."""
 
 
 @_instruction(lambda tile, i, j: _STRIP)
@@ -245,13 +293,16 @@ def lane_numbers(builder: Any) -> Any:
 
 @_instruction(lambda lanes, bound: types.boolean)
 def any_below(builder: Any, lanes: Any, bound: Any) -> Any:
-    below = builder.fcmp_ordered("<", lanes, _spread(builder, bound, lanes.type.count))
-    return _any(builder, below)
+    pieces = _by_register(builder, lanes)
+    bounds = _spread(builder, bound, pieces[0].type.count)
+    return _any(builder, [builder.fcmp_ordered("<", piece, bounds) for piece in pieces])
 
 
 @_instruction(lambda lanes: types.boolean)
 def any_nan(builder: Any, lanes: Any) -> Any:
-    return _any(builder, builder.fcmp_unordered("uno", lanes, lanes))
+    pieces = _by_register(builder, lanes)
+    pairs = zip(pieces[::2], pieces[::-2], strict=True)
+    return _any(builder, [builder.fcmp_unordered("uno", *pair) for pair in pairs])
 
 
 def fold_lanes(combine: Callable[[Value, Value], Value]) -> Any:
@@ -269,11 +320,27 @@ def fold_lanes(combine: Callable[[Value, Value], Value]) -> Any:
     return _instruction(lambda lanes: types.float64)(emit)
 
 
+def _keep_loop_rolled(builder: Any) -> None:
+    """Unrolled, a loop over the columns runs out of registers and keeps its sums in memory. LLVM
+    does not unroll a loop with a convergent call, and this one costs no instruction."""
+    nothing = builder.module.declare_intrinsic(
+        "llvm.sideeffect", fnty=ir.FunctionType(ir.VoidType(), [])
+    )
+    builder.call(nothing, [], attrs=["convergent"])
+
+
 def _int(value: int) -> Any:
     return ir.Constant(ir.IntType(64), value)
 
 
-def _any(builder: Any, truths: Any) -> Any:
+def _by_register(builder: Any, lanes: Any) -> list[Any]:
+    step = PROCESSOR.vector_floats
+    starts = range(0, lanes.type.count, step)
+    return [_shuffle(builder, lanes, lanes, range(at, at + step)) for at in starts]
+
+
+def _any(builder: Any, pieces: list[Any]) -> Any:
+    truths = reduce(builder.or_, pieces)
     bits = builder.bitcast(truths, ir.IntType(truths.type.count))
     return builder.icmp_unsigned("!=", bits, ir.Constant(bits.type, 0))
 
@@ -293,8 +360,8 @@ def _cell(builder: Any, panels: Any, row: Any, column: Any) -> Any:
     return builder.gep(panels.data, [builder.add(start, builder.urem(row, _int(WIDTH)))])
 
 
-def _load_strip(builder: Any, first: Any) -> Any:
-    kind = ir.VectorType(first.type.pointee, WIDTH)
+def _load_strip(builder: Any, first: Any, width: int = WIDTH) -> Any:
+    kind = ir.VectorType(first.type.pointee, width)
     return builder.load(builder.bitcast(first, kind.as_pointer()), align=8)
 
 

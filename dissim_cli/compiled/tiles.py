@@ -4,7 +4,7 @@ import threading
 from typing import NamedTuple
 
 from dissim_cli.arrays import Floats
-from dissim_cli.compiled.patches import HEIGHT, WIDTH, aligned_empty, padded
+from dissim_cli.compiled.patches import MOST_HEIGHT, WIDTH, aligned_empty, padded
 
 _of_thread = threading.local()
 
@@ -24,7 +24,10 @@ def scratch_tile(purpose: str, window: Window, planes: int = 1) -> Floats:
     Several `planes` stand one below the other.
     """
     # The extra strip keeps rows from all falling on the same cache sets.
-    height, stride = -(-window.height // HEIGHT) * HEIGHT * planes, padded(window.width) + WIDTH
+    height, stride = (
+        -(-window.height // MOST_HEIGHT) * MOST_HEIGHT * planes,
+        padded(window.width) + WIDTH,
+    )
     buffers = vars(_of_thread)
     if purpose not in buffers or len(buffers[purpose]) < height * stride:
         buffers[purpose] = aligned_empty((height * stride,))

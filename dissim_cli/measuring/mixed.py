@@ -15,8 +15,10 @@ from dissim_cli.measuring.record import Measure, Range
 class Mixed(Measure):
     family = "mixed"
 
-    term: Formula
+    term: Formula = lambda difference, p: difference
     """A number's term, from its scaled difference and the option `p`."""
+    is_capped: bool = False
+    """Whether the term, which must then be the difference itself, stops at 1."""
     degree: float = 1
     """The power of the difference in that, unless `p` gives it."""
     mismatch_option: str | None = None
@@ -29,7 +31,7 @@ GOWER = Mixed(
     name="gower",
     aliases=("agdf",),
     formula="sum(w*term) / sum(w), over the attributes that the pair can be compared on",
-    term=lambda difference, p: minimum(difference, 1),
+    is_capped=True,
     dissimilarity=lambda total, compared: minimum(1, total / compared),
     range=Range(0, 1),
     takes=None,

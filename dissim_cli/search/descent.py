@@ -8,6 +8,7 @@ from typing import Any
 from dissim_cli.compiled.arithmetic import (
     Value,
     add_to,
+    as_float,
     has_bit,
     known,
     maximum,
@@ -27,9 +28,9 @@ from dissim_cli.compiled.patches import (
     store,
     strip,
 )
-from dissim_cli.measuring.loops.bounds import BoundFormula
+from dissim_cli.measuring.loops.bounds import COVERAGE, FLAGS, LABELS, BoundFormula
 from dissim_cli.measuring.loops.family import Variant
-from dissim_cli.measuring.loops.layout import add_flags
+from dissim_cli.measuring.loops.layout import differing_flags
 from dissim_cli.search.eligibility import GROUP, IF_UNDEFINED, ROW, across, down, eligible
 from dissim_cli.search.keeping import beats, offer_strip
 
@@ -46,44 +47,57 @@ def _bound_function(formula: BoundFormula) -> Callable[..., Any]:
         return formula.add_difference(total, x, minimum(box[1], maximum(box[0], x)), factor, weight)
 
     @lanewise
-    def add_coverage(sums: list[Value], mine: Any, box: Any, weight: Value) -> list[Value]:
-        (total, compared), (observed, counts) = sums, mine
+    def count_coverage(counts: list[Value], mine: Any, box: Any) -> list[Value]:
+        (differing, compared), (observed, counted) = counts, mine
         all_observe, some_observe, _, some_count = box
-        possible = observed & some_observe & (counts | some_count)
+        possible = observed & some_observe & (counted | some_count)
         if formula.missing_mismatches:
-            certain = observed & ~some_observe | ~observed & all_observe
-            total = add_to(total, ones(certain) * weight)
+            differing += ones(observed & ~some_observe | ~observed & all_observe)
             possible |= observed & ~all_observe | ~observed & some_observe
-        return [total, add_to(compared, ones(possible) * weight)]
+        return [differing, compared + ones(possible)]
 
     finish = lanewise(formula.finish)
 
     def bound(operands: Any, row: int, node: int) -> Any:
-        mine, boxes, weights = operands
-        total, at = _filled(0.0), node * WIDTH
-        for k in range(len(weights.numbers)):
+        mine, boxes, (whole, (weights, ends), factors, settings) = operands
+        zero, at = _filled(0.0), node * WIDTH
+        total = compared = zero
+        for k in range(len(factors)):
             x, box = down(mine.numbers, row, k), _across_two(boxes.numbers, at, k)
-            total = add_difference(total, x, box, weights.factors[k], weights.numbers[k])
-        for k in range(len(weights.labels)):
-            x, box = down(mine.labels, row, k), _across_two(boxes.labels, at, k)
-            total = _add_label(total, x, box, across(boxes.label_bins, at, k), weights.labels[k])
-        for k in range(len(weights.flags)):
-            words = _across_four(boxes.flags, at, k)
-            in_all = words[0], words[2]
-            total = add_flags(total, _down_two(mine.flags, row, k), in_all, weights.flags[k])
-        sums = total, _filled(0.0)
-        for k in range(len(weights.coverage)):
-            own, words = _down_two(mine.coverage, row, k), _across_four(boxes.coverage, at, k)
-            sums = add_coverage(sums, own, words, weights.coverage[k])
-        return finish(sums[0], sums[1], weights.whole)
+            total = add_difference(total, x, box, factors[k], settings[k])
+        for group in range(len(weights)):
+            differing = zero
+            for k in range(ends[group, LABELS], ends[group + 1, LABELS]):
+                box, bins = _across_two(boxes.labels, at, k), across(boxes.label_bins, at, k)
+                differing = _count_label(differing, down(mine.labels, row, k), box, bins)
+            for k in range(ends[group, FLAGS], ends[group + 1, FLAGS]):
+                own, words = _down_two(mine.flags, row, k), _across_four(boxes.flags, at, k)
+                differing = _count_flags(differing, own, words)
+            counts = differing, zero
+            for k in range(ends[group, COVERAGE], ends[group + 1, COVERAGE]):
+                cells = _down_two(mine.coverage, row, k)
+                counts = count_coverage(counts, cells, _across_four(boxes.coverage, at, k))
+            total = _add_weighted(total, counts[0], weights[group])
+            compared = _add_weighted(compared, counts[1], weights[group])
+        return finish(total, compared, whole)
 
     return bound
 
 
 @lanewise
-def _add_label(total: Value, x: Value, box: list[Value], bins: Value, weight: Value) -> Value:
-    is_lacking = (x < box[0]) | (x > box[1]) | (known(x, x) & ~has_bit(bins, x))
-    return where(is_lacking, total + weight, total)
+def _count_label(count: Value, code: Value, box: list[Value], bins: Value) -> Value:
+    x = as_float(code)
+    is_lacking = (x >= 0) & ((x < box[0]) | (x > box[1]) | ~has_bit(bins, x))
+    return where(is_lacking, count + 1, count)
+
+
+@lanewise
+def _count_flags(count: Value, mine: list[Value], box: list[Value]) -> Value:
+    all_present, _, all_absent, _ = box
+    return count + ones(differing_flags(mine, [all_present, all_absent]))
+
+
+_add_weighted = lanewise(lambda total, count, weight: add_to(total, count * weight))
 
 
 @lanewise

@@ -93,7 +93,8 @@ class Eligibility:
             packer = Packer(len(rows))
             for block in side.table.blocks:
                 packer.add(block.weight, cells := block.observed[:, rows], cells)
-            observed, weights, _ = packer.packed()
+            packed = packer.packed()
+            observed, weights = packed.panels, np.array(packed.weights, np.float64)
         rules = Rules(self._sign, self._same, self.apart, self._least_weight, weights)
         return Marks(to_panels([facts], facts.shape[1]), observed), rules
 

@@ -13,6 +13,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.kernel import Kernel, inlined
 from dissim_cli.compiled.patches import WIDTH
+from dissim_cli.measuring.loops.bounds import FLAGS, LABELS
 from dissim_cli.measuring.loops.family import Bounds
 
 LEAF_ROWS = 64
@@ -61,16 +62,16 @@ def divide(bounds: Bounds, count: int, groups: Ints | None) -> Division:
 
 
 def _columns(bounds: Bounds, count: int, groups: Ints | None) -> _Columns:
-    panels, weights, root = bounds.right, bounds.weights, 1 / bounds.degree
+    panels, weights, root = bounds.right, bounds.weights.groups, 1 / bounds.degree
     parts, units = [panels.numbers], [bounds.units]
-    for word, weight in enumerate(weights.flags):
+    for word, weight in enumerate(weights.each(FLAGS)):
         present, absent = panels.flags[:, 2 * word], panels.flags[:, 2 * word + 1]
         for bit in range(int(np.bitwise_or.reduce(present, axis=None)).bit_length()):
-            mask = np.uint64(1 << bit)
+            mask = present.dtype.type(1 << bit)
             parts.append(np.where((present | absent) & mask, present & mask != 0, np.nan)[:, None])
             units.append(np.array([weight**root]))
-    parts.append(panels.labels)
-    units.append(weights.labels**root * _worth_of_labels(panels.labels))
+    parts.append(labels_as_floats(panels.labels))
+    units.append(weights.each(LABELS) ** root * _worth_of_labels(panels.labels))
     parts = [part for part in parts if part.shape[1]]
     width = sum(part.shape[1] for part in parts)
     cells, at = np.zeros((-(-count // WIDTH), WIDTH, width + 1)), 0
@@ -80,10 +81,16 @@ def _columns(bounds: Bounds, count: int, groups: Ints | None) -> _Columns:
     cells = cells.reshape(-1, width + 1)
     if groups is not None:
         cells[:count, -1] = groups
-    return _Columns(cells, width - len(weights.labels), np.concatenate(units), float(bounds.degree))
+    return _Columns(
+        cells, width - panels.labels.shape[1], np.concatenate(units), float(bounds.degree)
+    )
 
 
-def _worth_of_labels(labels: Floats) -> Floats:
+def labels_as_floats(codes: Ints) -> Floats:
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _worth_of_labels(labels: Ints) -> Floats:
     """A column in which nearly all rows differ adds the same to most pairs, so it splits late."""
     sample = labels[:: len(labels) // 128 + 1].swapaxes(0, 1)
     shares = [np.unique(column, return_counts=True)[1] / column.size for column in sample]
@@ -91,9 +98,8 @@ def _worth_of_labels(labels: Floats) -> Floats:
 
 
 @inlined
-def label_bin(label: float) -> int:
-    """Adding 2**52 leaves a whole number in a float's low bits."""
-    return int(np.float64(label + 2.0**52).view(np.int64) & (_BINS - 1))
+def _label_bin(label: float) -> int:
+    return int(label) & (_BINS - 1)
 
 
 @inlined
@@ -104,8 +110,8 @@ def _count_labels(labels: Floats, bins: Floats) -> float:
     count = alike = 0.0
     for label in labels:
         if not math.isnan(label):
-            alike += 2 * bins[label_bin(label)] + 1
-            bins[label_bin(label)] += 1
+            alike += 2 * bins[_label_bin(label)] + 1
+            bins[_label_bin(label)] += 1
             count += 1
     return 1 - alike / (count * count)
 
@@ -182,7 +188,7 @@ def _split(columns: _Columns, order: Ints, start: int, size: int, scratch: Any) 
         if missing:
             goes_first = not math.isnan(value)
         else:
-            goes_first = bool(chosen_bins >> label_bin(value) & 1) if chosen_bins else value < mean
+            goes_first = bool(chosen_bins >> _label_bin(value) & 1) if chosen_bins else value < mean
         order[np.uint64(start + first)] = spare[np.uint64(second)] = row
         first += goes_first
         second += not goes_first

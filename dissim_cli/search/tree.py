@@ -13,7 +13,7 @@ from dissim_cli.compiled.kernel import Kernel, Panels, WordPanels
 from dissim_cli.compiled.patches import WIDTH, aligned_empty, fold_lanes, lanewise, strip
 from dissim_cli.measuring.loops.bounds import TermPanels
 from dissim_cli.measuring.loops.family import Bounds, Family
-from dissim_cli.search.splitting import divide
+from dissim_cli.search.splitting import divide, labels_as_floats
 
 
 class Nodes(NamedTuple):
@@ -34,9 +34,9 @@ class Boxes(NamedTuple):
     labels: Floats
     label_bins: Words
     """One column each: a bit for each bin that some row's label falls in."""
-    flags: Words
+    flags: Array
     """The bits that all of the rows have, and those that any has."""
-    coverage: Words
+    coverage: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,13 +97,11 @@ def _depth(children: Ints) -> int:
 
 
 def _boxes(nodes: Nodes, panels: TermPanels) -> Boxes:
-    bins = (panels.labels + 2.0**52).view(np.uint64)  # as `splitting.label_bin`
-    bins &= np.uint64(63)
-    np.left_shift(np.uint64(1), bins, out=bins)
-    bins[np.isnan(panels.labels)] = ~np.uint64(0)
+    bins = np.uint64(1) << (panels.labels & 63).astype(np.uint8)
+    bins[panels.labels < 0] = ~np.uint64(0)
     return Boxes(
         ranges_of(nodes, panels.numbers),
-        ranges_of(nodes, panels.labels),
+        ranges_of(nodes, labels_as_floats(panels.labels)),
         np.ascontiguousarray(_bits_of(nodes, bins)[:, 1::2]),
         _bits_of(nodes, panels.flags),
         _bits_of(nodes, panels.coverage),
@@ -117,11 +115,12 @@ def ranges_of(nodes: Nodes, panels: Floats) -> Floats:
     return out
 
 
-def _bits_of(nodes: Nodes, panels: Words) -> Words:
-    out = _room(nodes, panels)
+def _bits_of(nodes: Nodes, panels: Array) -> Array:
+    words = panels.astype(np.uint64, copy=False)
+    out = _room(nodes, words)
     if out.size:
-        _fold_bits(nodes, panels, out)
-    return out
+        _fold_bits(nodes, words, out)
+    return out.astype(panels.dtype, copy=False)
 
 
 def _room(nodes: Nodes, panels: Array) -> Array:

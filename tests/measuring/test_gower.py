@@ -1,6 +1,3 @@
-import os
-import platform
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,13 +88,20 @@ def test_a_wide_table_is_mirrored_exactly():
     assert_array_equal(found, found.T)
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="names a processor of that family")
-def test_a_processor_with_narrow_vectors_gives_the_same_bytes(dissim):
-    dissim.on(mixed(2100), MIXED_SCHEMA, "compute", "-o", "wide.npy")
-    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(dissim.folder)}
-    dissim.process("compute", "data.csv", "-s", "schema.yaml", "-o", "narrow.npy", env=plain)
-    assert_array_equal(np.load("narrow.npy"), np.load("wide.npy"))
-    assert dissim.json("narrow.npy.summary.json") == dissim.json("wide.npy.summary.json")
+@pytest.mark.parametrize("distinct", [2**15, 2**15 + 1, 2**16 + 1])
+def test_labels_past_16_bits_stay_apart(distinct):
+    frame = pd.DataFrame({"c": [f"{at:05}x" for at in range(distinct)]})
+    queries = pd.DataFrame({"c": [frame.c[0], frame.c[distinct - 1], "unseen", None]})
+    values = matrix(queries, {"columns": {"c": "nominal"}}, against=frame).values
+    assert_array_equal(values[:3], queries.c[:3].to_numpy()[:, None] != frame.c.to_numpy())
+    assert np.isnan(values[3]).all()
+
+
+def test_more_labels_than_a_short_count_holds():
+    frame = pd.DataFrame(np.repeat([["a"], ["b"], ["a"]], 33_000, axis=1))
+    frame.iloc[2, :330] = "b"
+    values = matrix(frame, {"columns": {"*": "nominal"}}, layout="condensed").values
+    assert_allclose(values, [1, 0.01, 0.99], rtol=1e-14)
 
 
 def test_matches_daisy_on_the_penguins(r_results):

@@ -1,45 +1,52 @@
-"""Yes-or-no facts about cells, packed 64 to a word, so that one instruction counts them."""
+"""Yes-or-no facts about cells, packed into words, so that one instruction counts many."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Mask, Words
+from dissim_cli.arrays import Array, Mask
 from dissim_cli.compiled.patches import to_panels
-
-_WORD = 64
 
 
 class Packed(NamedTuple):
-    """Word k's two facts are the panels' columns 2k and 2k + 1. Its bits share one weight."""
+    """Word k's two facts are the panels' columns 2k and 2k + 1."""
 
-    panels: Words
-    weights: Floats
+    panels: Array
+    weights: list[float]
+    """Of each word, in ascending order. Its bits share one weight."""
     total_weight: float
 
 
 class Packer:
-    """Takes two facts about each of some columns. Columns of one weight share words."""
+    """Takes two facts about each of some columns.
 
-    def __init__(self, rows: int) -> None:
-        self._rows = rows
-        self._waiting: dict[float, list[tuple[Mask, Mask]]] = {}
-        self._words: list[Words] = []
-        self._weights: list[float] = []
-        self._total = 0.0
+    Short words suit a few columns, since a register then holds more pairs.
+    """
+
+    def __init__(self, rows: int, word: Any = np.uint64) -> None:
+        self._rows, self._word = rows, np.dtype(word)
+        self._bits = 8 * self._word.itemsize
+        self._waiting: dict[float, list[tuple[Mask, Mask]]] = defaultdict(list)
+        self._words: dict[float, list[Array]] = defaultdict(list)
+        self._columns: dict[float, int] = defaultdict(int)
 
     def add(self, weight: float, first: Mask, second: Mask) -> None:
-        waiting = self._waiting.setdefault(weight, [])
-        waiting.append((first, second))
-        count = sum(len(facts) for facts, _ in waiting)
-        if count >= _WORD:
-            self._pack(weight, count - count % _WORD)
+        self._waiting[weight].append((first, second))
+        waiting = self._columns[weight] % self._bits + len(first)
+        self._columns[weight] += len(first)
+        if waiting >= self._bits:
+            self._pack(weight, waiting - waiting % self._bits)
 
     def packed(self) -> Packed:
         for weight in list(self._waiting):
             self._pack(weight)
-        panels = to_panels(self._words, self._rows, np.uint64)
-        return Packed(panels, np.array(self._weights, np.float64), self._total)
+        parts = [(weight, words) for weight in sorted(self._words) for words in self._words[weight]]
+        return Packed(
+            to_panels([words for _, words in parts], self._rows, self._word),
+            [weight for weight, words in parts for _ in range(len(words) // 2)],
+            sum(weight * count for weight, count in sorted(self._columns.items())),
+        )
 
     def _pack(self, weight: float, count: int | None = None) -> None:
         """The first `count` of the waiting columns, by default all."""
@@ -48,18 +55,16 @@ class Packer:
             for parts in zip(*self._waiting.pop(weight), strict=True)
         )
         count = count or len(first)
-        words = np.zeros((-(-count // _WORD), 2, self._rows), np.uint64)
+        words = np.empty((-(-count // self._bits), 2, self._rows), self._word)
         _to_words(first[:count], words[:, 0])
         _to_words(second[:count], words[:, 1])
-        self._words.append(words.reshape(2 * len(words), self._rows))
-        self._weights += [weight] * len(words)
-        self._total += weight * count
+        self._words[weight].append(words.reshape(2 * len(words), self._rows))
         if count < len(first):
-            self._waiting[weight] = [(first[count:], second[count:])]
+            self._waiting[weight].append((first[count:], second[count:]))
 
 
-def _to_words(facts: Mask, out: Words) -> None:
-    octets = np.zeros((facts.shape[1], 8 * len(out)), np.uint8)
+def _to_words(facts: Mask, out: Array) -> None:
+    octets = np.zeros((facts.shape[1], out.itemsize * len(out)), np.uint8)
     if facts.flags.f_contiguous or facts.strides[0] == 1:
         packed = np.packbits(facts, axis=0, bitorder="little")
     else:  # np.packbits is slow along an axis that is not contiguous
@@ -68,4 +73,4 @@ def _to_words(facts: Mask, out: Words) -> None:
             part = facts[bit::8].view(np.uint8)
             packed[: len(part)] |= part * np.uint8(1 << bit)
     octets[:, : len(packed)] = packed.T
-    out[:] = octets.view(np.uint64).T
+    out[:] = octets.view(out.dtype).T

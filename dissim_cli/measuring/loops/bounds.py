@@ -1,35 +1,72 @@
 """What a measure tells the search tree, so that it can bound the values of many rows at once."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Words
+from dissim_cli.arrays import Array, Floats, Ints
 from dissim_cli.compiled.arithmetic import Value, maximum
 from dissim_cli.compiled.patches import WIDTH
 
 NO_FLOATS, NO_WORDS = np.empty((0, 0, WIDTH)), np.empty((0, 0, WIDTH), np.uint64)
-NO_WEIGHTS = np.empty(0)
+NO_CODES, NO_WEIGHTS = np.empty((0, 0, WIDTH), np.int16), np.empty(0)
+LABELS, FLAGS, COVERAGE = range(3)
+_MOST_COUNTED = 2**13  # of each form in a group, so that their sum fits 16 bits
 
 
 class TermPanels(NamedTuple):
     """One table's columns, by the form of their terms."""
 
     numbers: Floats = NO_FLOATS
-    labels: Floats = NO_FLOATS
-    flags: Words = NO_WORDS
-    coverage: Words = NO_WORDS
+    labels: Array = NO_CODES
+    flags: Array = NO_WORDS
+    coverage: Array = NO_WORDS
+
+
+class WeightGroups(NamedTuple):
+    """Columns of one weight are counted in whole numbers, and the count is weighted once."""
+
+    weights: Floats
+    ends: Ints
+    """Group g has the labels from `ends[g, LABELS]` up to `ends[g + 1, LABELS]`, and likewise the
+    words of flags and of coverage."""
+
+    @classmethod
+    def of(
+        cls,
+        labels: Sequence[float] = (),
+        flags: Sequence[float] = (),
+        coverage: Sequence[float] = (),
+    ) -> "WeightGroups":
+        """From the weight of each label column and of each word, in ascending order."""
+        counts, most = (
+            [Counter(form) for form in (labels, flags, coverage)],
+            _MOST_COUNTED // np.array([1, 16, 16]),
+        )
+        weights, sizes = [], [np.zeros(3, np.int64)]
+        for weight in sorted({*labels, *flags, *coverage}):
+            left = np.array([count[weight] for count in counts])
+            while left.any():
+                weights.append(weight)
+                sizes.append(np.minimum(left, most))
+                left -= sizes[-1]
+        return cls(np.array(weights, np.float64), np.cumsum(sizes, axis=0))
+
+    def each(self, form: int) -> Floats:
+        """The weight of each column or word of one form."""
+        return np.repeat(self.weights, np.diff(self.ends[:, form]))
 
 
 class TermWeights(NamedTuple):
     whole: float
+    groups: WeightGroups = WeightGroups.of()
     factors: Floats = NO_WEIGHTS
     numbers: Floats = NO_WEIGHTS
-    labels: Floats = NO_WEIGHTS
-    flags: Floats = NO_WEIGHTS
-    coverage: Floats = NO_WEIGHTS
+    """Two settings for each column of numbers, whose meaning is the family's."""
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,33 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Words
+from dissim_cli.arrays import Array, Floats, Words
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.blocks.terms import TermRules
-from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, minimum, ones, sqrt, where
+from dissim_cli.compiled.arithmetic import (
+    Value,
+    add_ones,
+    add_to,
+    as_float,
+    known,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
 from dissim_cli.compiled.patches import PatchShape, lanewise
 from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.coefficients import Coefficient
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.bounds import (
+    FLAGS,
+    LABELS,
     NO_WEIGHTS,
     BoundFormula,
     TermPanels,
     TermWeights,
+    WeightGroups,
     loosened,
 )
 from dissim_cli.measuring.loops.extra_terms import ExtraColumns
@@ -32,26 +45,25 @@ from dissim_cli.measuring.loops.family import (
     TileKernel,
     Variant,
 )
-from dissim_cli.measuring.loops.layout import TermLayout, add_match, add_mismatch
+from dissim_cli.measuring.loops.layout import TermLayout, add_weighted, count_match, count_mismatch
 
 
 class CountPanels(NamedTuple):
     flags: Words
     sizes: Floats
     """The weight that is present in each row."""
-    labels: Floats
-
-
-class CountWeights(NamedTuple):
-    flags: Floats
-    labels: Floats
-    whole: float
+    labels: Array
 
 
 @dataclass(frozen=True)
 class CountVariant(Variant):
     from_sizes: bool
     """With no missing cell and whole weights, b, c and d follow exactly from a and the sizes."""
+    many_labels: bool = False
+
+    @property
+    def patch_shape(self) -> PatchShape:
+        return PatchShape.holding(1 if self.from_sizes else 2)
 
     def complete(self, counts: list[Value], x: Value, y: Value, whole: Value) -> list[Value]:
         a = counts[0]  # the compiler drops the counting of whatever goes unused
@@ -78,35 +90,48 @@ class CountVariant(Variant):
         down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
         down_two, across_two = shape.down(2), shape.across(2)
         complete, finish = lanewise(self.complete), lanewise(self.finish)
+        zero_counts, zero_short_counts = shape.zero_counts(64), shape.zero_counts(16)
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
-            left, right, weights = operands
+            left, right, flag_weight, (weights, ends) = operands
             zero = filled(0.0)
             counts = zero, zero, zero, zero
-            for k in range(len(weights.flags)):
-                mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
-                counts = _add_flags(counts, mine, theirs, weights.flags[k])
+            for group in range(len(weights)):
+                found = zero_counts(), zero_counts(), zero_counts(), zero_counts()
+                for k in range(ends[group, FLAGS], ends[group + 1, FLAGS]):
+                    mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
+                    found = _count_flags(found, mine, theirs)
+                counts = _add_weighted_counts(counts, found, weights[group])
             x, y = down(left.sizes, row, 0), across(right.sizes, column, 0)
-            counts = complete(counts, x, y, weights.whole)
+            counts = complete(counts, x, y, flag_weight)
             if len(extras):
                 plane = len(extras) // 4
                 a, b = load(extras, i, j), load(extras, plane + i, j)
                 c, d = load(extras, 2 * plane + i, j), load(extras, 3 * plane + i, j)
                 counts = _add_counts(counts, (a, b, c, d))
             matches = mismatches = zero
-            for k in range(len(weights.labels)):
-                x, y = down(left.labels, row, k), across(right.labels, column, k)
-                matches = add_match(matches, x, y, weights.labels[k])
-                mismatches = add_mismatch(mismatches, x, y, weights.labels[k])
+            for group in range(len(weights) if ends[-1, LABELS] else 0):
+                equal = differing = zero_short_counts()
+                for k in range(ends[group, LABELS], ends[group + 1, LABELS]):
+                    p, q = down(left.labels, row, k), across(right.labels, column, k)
+                    equal, differing = count_match(equal, p, q), count_mismatch(differing, p, q)
+                matches = add_weighted(matches, equal, weights[group])
+                mismatches = add_weighted(mismatches, differing, weights[group])
             return finish(counts[0], counts[1], counts[2], counts[3], matches, mismatches)
 
         return patch
 
 
 @lanewise
-def _add_flags(counts: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
+def _count_flags(counts: list[Value], mine: Any, theirs: Any) -> list[Value]:
     cells = [x & y for x in mine for y in theirs]
-    return [add_to(count, ones(cell) * weight) for count, cell in zip(counts, cells, strict=True)]
+    return [add_ones(count, cell) for count, cell in zip(counts, cells, strict=True)]
+
+
+@lanewise
+def _add_weighted_counts(counts: list[Value], found: list[Value], weight: Value) -> list[Value]:
+    pairs = zip(counts, found, strict=True)
+    return [add_to(count, as_float(more) * weight) for count, more in pairs]
 
 
 @lanewise
@@ -133,24 +158,24 @@ def _set_d(shared: Value, x: list[Value], y: list[Value], states: Value) -> Valu
 
 class CountLayout:
     def __init__(self, table: EncodedTable, is_reference: bool) -> None:
-        terms = TermLayout(table, TermRules(is_reference))
-        flags = terms.flags
+        self.terms = terms = TermLayout(table, TermRules(is_reference), np.uint64)
+        flags, weights = terms.flags, np.array(terms.flags.weights, np.float64)
         counted = np.bitwise_count(flags.panels)
-        present, absent = (
-            np.einsum("pkw,k->pw", counted[:, at::2], flags.weights) for at in (0, 1)
-        )
-        is_exact = (flags.weights % 1 == 0).all() and flags.total_weight < 2**50
+        present, absent = (np.einsum("pkw,k->pw", counted[:, at::2], weights) for at in (0, 1))
+        is_exact = (weights % 1 == 0).all() and flags.total_weight < 2**50
         self.counts_follow_sizes = bool(is_exact and (present + absent == flags.total_weight).all())
-        self.panels = CountPanels(
-            flags.panels, np.ascontiguousarray(present[:, None]), terms.labels
-        )
-        self.weights = CountWeights(flags.weights, terms.label_weights, flags.total_weight)
+        self._sizes = np.ascontiguousarray(present[:, None])
+        self.groups = WeightGroups.of(terms.label_weights, flags.weights)
         self.sets = [(block, ExtraColumns([term])) for block, term in terms.extras]
+
+    def panels(self, many_labels: bool) -> CountPanels:
+        return CountPanels(self.terms.flags.panels, self._sizes, self.terms.labels(many_labels))
 
 
 class CountKernel(TileKernel):
     def __init__(self, variant: CountVariant, left: CountLayout, right: CountLayout) -> None:
-        super().__init__(variant, (left.panels, right.panels, right.weights))
+        tables = left.panels(variant.many_labels), right.panels(variant.many_labels)
+        super().__init__(variant, (*tables, float(right.terms.flags.total_weight), right.groups))
         self._sets = [
             (mine, theirs, overlaps)
             for (block, mine), (reference, theirs) in zip(left.sets, right.sets, strict=True)
@@ -187,18 +212,17 @@ class CountFamily(Family[CountLayout]):
 
     def kernel_of(self, left: CountLayout, right: CountLayout) -> TileKernel:
         from_sizes = left.counts_follow_sizes and right.counts_follow_sizes
-        return CountKernel(CountVariant(self.config.formula, from_sizes), left, right)
+        many_labels = left.terms.has_many_labels or right.terms.has_many_labels
+        return CountKernel(CountVariant(self.config.formula, from_sizes, many_labels), left, right)
 
     def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds | None:
         measure = cast(Coefficient, self.config.measure)
         if not (measure.matches_only and measure.triangle) or self.layout_of(right, True).sets:
             return None
         kernel = self.kernel(left, right)
-        *tables, own = kernel.operands
+        *tables, flag_weight, groups = kernel.operands
         mine, theirs = (TermPanels(labels=table.labels, flags=table.flags) for table in tables)
-        weights = TermWeights(
-            own.whole + float(own.labels.sum()), labels=own.labels, flags=own.flags
-        )
+        weights = TermWeights(flag_weight + float(groups.each(LABELS).sum()), groups)
         formula = CountBound(CountVariant(self.config.formula, from_sizes=False))
         return Bounds(formula, mine, theirs, weights, NO_WEIGHTS, 1, kernel)
 

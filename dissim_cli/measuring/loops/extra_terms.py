@@ -10,7 +10,7 @@ from dissim_cli.arrays import Floats
 from dissim_cli.blocks.terms import ExtraTerm, TermFormula
 from dissim_cli.compiled.arithmetic import Value, add_to
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, identify
-from dissim_cli.compiled.patches import TILES, WIDTH, PatchShape, lanewise, store, to_panels
+from dissim_cli.compiled.patches import PatchShape, lanewise, to_panels
 from dissim_cli.compiled.tiles import Window
 
 _NUMBERS = 4
@@ -34,17 +34,19 @@ class ExtraColumns:
         fresh: bool,
         given: Floats | None = None,
         formula: TermFormula | None = None,
-        shape: PatchShape = TILES,
+        shape: PatchShape | None = None,
     ) -> None:
         """Add the weighted terms to a tile. With `fresh`, what it holds does not count."""
         operands = self._panels, reference._panels, self._factors, self._weights
         given = out if given is None else given
-        _kernel(formula or self.formula, shape)(operands, given, fresh, *window, out)
+        _kernel(formula or self.formula, shape or PatchShape.holding(2))(
+            operands, given, fresh, *window, out
+        )
 
 
 @cache
 def _kernel(formula: TermFormula, shape: PatchShape) -> Kernel:
-    paired = shape.paired
+    paired, store, patch_width = shape.paired, shape.store(), shape.width
     down, across = shape.down(_NUMBERS), shape.across(_NUMBERS)
     filled, load, patch_height = shape.filled(), shape.load(), shape.height
 
@@ -58,7 +60,7 @@ def _kernel(formula: TermFormula, shape: PatchShape) -> Kernel:
     ) -> None:  # fmt: skip
         left, right, factors, weights = operands
         for i in range(0, height, patch_height):
-            for j in range(0, width, WIDTH):
+            for j in range(0, width, patch_width):
                 total = filled(0.0) if fresh else load(out, i, j)
                 for k in range(len(weights)):
                     x, y = (

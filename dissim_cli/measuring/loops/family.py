@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
-from dissim_cli.compiled.patches import TILES, WIDTH, PatchShape, any_nan, store
+from dissim_cli.compiled.patches import PatchShape, any_nan
 from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
 from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights
@@ -28,6 +28,10 @@ class Variant(ABC):
 
     formula: KernelFormula
 
+    @property
+    def patch_shape(self) -> PatchShape:
+        return PatchShape.holding(1)
+
     @abstractmethod
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
         """A function for Numba, `(operands, row, column, extras, i, j)`, that gives the values of
@@ -41,10 +45,14 @@ class TileKernel:
     def __init__(self, variant: Variant, operands: tuple[Any, ...]) -> None:
         self.variant, self.operands = variant, operands
 
+    @cached_property
+    def _loop(self) -> Kernel:
+        return tile_loop(self.variant, self.variant.patch_shape)
+
     def fill(self, window: Window, out: Floats) -> bool:
         """Returns whether any value may be NaN."""
         extras = self.extras(window, out)
-        return bool(tile_loop(self.variant)(self.operands, extras, *window, out))
+        return bool(self._loop(self.operands, extras, *window, out))
 
     def extras(self, window: Window, out: Floats) -> Floats:
         """The sums of the terms that the main loop does not know. They may go into `out`."""
@@ -52,15 +60,16 @@ class TileKernel:
 
 
 @cache
-def tile_loop(variant: Variant, shape: PatchShape = TILES) -> Kernel:
+def tile_loop(variant: Variant, shape: PatchShape) -> Kernel:
     patch, patch_height, paired = inlined(variant.patch_function(shape)), shape.height, shape.paired
+    store, patch_width = shape.store(), shape.width
 
     def fill_tile(
         operands: Any, extras: Matrix2D, top: int, start: int, height: int, width: int,
         out: OutMatrix2D,
     ) -> bool:  # fmt: skip
         undefined = False
-        for j in range(0, width, WIDTH):
+        for j in range(0, width, patch_width):
             for i in range(0, height, patch_height):
                 values = patch(operands, start + j if paired else top + i, start + j, extras, i, j)
                 undefined |= any_nan(values)

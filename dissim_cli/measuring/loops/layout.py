@@ -1,11 +1,10 @@
 """The blocks' terms, gathered by form and laid out in panels."""
 
-from collections.abc import Sequence
-from typing import assert_never
+from typing import Any, assert_never
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats
+from dissim_cli.arrays import Array
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.blocks.terms import (
@@ -14,17 +13,24 @@ from dissim_cli.blocks.terms import (
     ExtraTerm,
     Mismatches,
     TermRules,
-    reciprocals,
 )
-from dissim_cli.compiled.arithmetic import Value, add_to, ones, where
-from dissim_cli.compiled.patches import lanewise, to_panels
+from dissim_cli.compiled.arithmetic import (
+    Value,
+    add_to,
+    add_truth,
+    as_float,
+    compare_whole,
+)
+from dissim_cli.compiled.patches import counting, lanewise, to_panels
 from dissim_cli.measuring.loops.bits import Packer
 
 
 class TermLayout:
-    def __init__(self, table: EncodedTable, rules: TermRules, bounds_only: bool = False) -> None:
+    def __init__(
+        self, table: EncodedTable, rules: TermRules, word: Any, bounds_only: bool = False
+    ) -> None:
         self.rows = table.rows
-        numbers, labels, flags = list[Differences](), list[Mismatches](), Packer(table.rows)
+        numbers, labels, flags = list[Differences](), list[Mismatches](), Packer(table.rows, word)
         self.extras: list[tuple[Block, ExtraTerm]] = []
         for block in table.blocks:
             terms = 0
@@ -42,29 +48,39 @@ class TermLayout:
                     assert_never(term)
             if not (terms or bounds_only):
                 raise TypeError(f"{type(block).__name__} gives no term, so it would count as equal")
-        self.numbers, self.number_weights = self._panels([term[:2] for term in numbers])
-        self.factors = reciprocals(np.concatenate([np.empty(0), *(t.spreads for t in numbers)]))
-        self.labels, self.label_weights = self._panels(labels)
-        self.flags = flags.packed()
+        self.differences, self.flags = numbers, flags.packed()
+        self._mismatches = sorted(labels, key=lambda term: term.weight)
+        self._label_panels: dict[bool, Array] = {}
+        self.has_many_labels = any(term.codes.max(initial=0) >= 2**15 for term in labels)
 
-    def _panels(self, terms: Sequence[tuple[float, Array]]) -> tuple[Floats, Floats]:
-        weights = [weight for weight, cells in terms for _ in range(len(cells))]
-        return to_panels([cells for _, cells in terms], self.rows), np.array(weights, np.float64)
+    @property
+    def label_weights(self) -> list[float]:
+        return [term.weight for term in self._mismatches for _ in term.codes]
 
-
-def mismatch_added(total: Value, x: Value, y: Value, weight: Value) -> Value:
-    return where(x.differs(y), total + weight, total)
-
-
-add_mismatch = lanewise(mismatch_added)
-
-
-@lanewise
-def add_match(total: Value, x: Value, y: Value, weight: Value) -> Value:
-    return where(x.equals(y), total + weight, total)
+    def labels(self, many: bool) -> Array:
+        """Panels of 16-bit codes or, where either table has `many` labels, of 32-bit ones."""
+        if many not in self._label_panels:
+            codes, kind = [term.codes for term in self._mismatches], np.int32 if many else np.int16
+            self._label_panels[many] = to_panels(codes, self.rows, kind)
+        return self._label_panels[many]
 
 
-@lanewise
-def add_flags(total: Value, mine: list[Value], theirs: list[Value], weight: Value) -> Value:
+@counting
+def count_mismatch(count: Value, x: Value, y: Value) -> Value:
+    """Where just one is missing, and so negative, the two differ in the sign bit."""
+    return add_truth(count, compare_whole(x ^ y, ">", 0))
+
+
+@counting
+def count_match(count: Value, x: Value, y: Value) -> Value:
+    return add_truth(count, compare_whole(x, "==", y) & compare_whole(x, ">=", 0))
+
+
+def differing_flags(mine: list[Value], theirs: list[Value]) -> Value:
     (present, absent), (their_present, their_absent) = mine, theirs
-    return add_to(total, ones(present & their_absent | absent & their_present) * weight)
+    return present & their_absent | absent & their_present
+
+
+@lanewise
+def add_weighted(total: Value, count: Value, weight: Value) -> Value:
+    return add_to(total, as_float(count) * weight)

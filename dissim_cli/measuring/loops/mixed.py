@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
@@ -11,13 +12,31 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
-from dissim_cli.blocks.terms import TermRules
-from dissim_cli.compiled.arithmetic import Value, add_to, maximum, ones
-from dissim_cli.compiled.patches import LISTED_PAIRS, PatchShape, lanewise, padded
+from dissim_cli.blocks.terms import TermRules, reciprocals
+from dissim_cli.compiled.arithmetic import Operand, Value, add_ones, add_to, maximum, minimum
+from dissim_cli.compiled.patches import (
+    LISTED_PAIRS,
+    WIDTH,
+    PatchShape,
+    counting,
+    lanewise,
+    padded,
+    to_panels,
+)
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.bits import Packer
-from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights, loosened
+from dissim_cli.measuring.loops.bounds import (
+    COVERAGE,
+    FLAGS,
+    LABELS,
+    NO_WEIGHTS,
+    BoundFormula,
+    TermPanels,
+    TermWeights,
+    WeightGroups,
+    loosened,
+)
 from dissim_cli.measuring.loops.extra_terms import ExtraColumns
 from dissim_cli.measuring.loops.family import (
     NO_EXTRAS,
@@ -28,29 +47,61 @@ from dissim_cli.measuring.loops.family import (
     Variant,
     tile_loop,
 )
-from dissim_cli.measuring.loops.layout import TermLayout, add_flags, add_mismatch
+from dissim_cli.measuring.loops.layout import (
+    TermLayout,
+    add_weighted,
+    count_mismatch,
+    differing_flags,
+)
 from dissim_cli.measuring.mixed import Mixed
+
+PLAIN, SOME_MISSING, SOME_CAPPED = range(3)
+"""What the numbers of two tables call for. Each step costs an instruction a column."""
 
 
 @dataclass(frozen=True)
 class MixedVariant(Variant):
-    missing_mismatches: bool
+    missing_mismatches: bool = False
+    many_labels: bool = False
     bounds_only: bool = False
     """Whether the terms are the blocks' lower bounds, which round in their own way."""
 
-    def add_difference(
-        self, total: Value, x: Value, y: Value, factor: Value, weight: Value
-    ) -> Value:
-        difference = maximum(abs(x - y) * factor, 0)  # NaN, from a missing cell, becomes 0
-        return add_to(total, self.formula.measure.term(difference, self.formula.p) * weight)
+    @property
+    def patch_shape(self) -> PatchShape:
+        return PatchShape.holding(2, WIDTH)  # fewer 16-bit counts would not fill a register
 
-    def add_coverage(self, sums: list[Value], mine: Any, theirs: Any, weight: Value) -> list[Value]:
-        (total, compared), (observed, counts), (they_observe, they_count) = sums, mine, theirs
-        both = observed & they_observe & (counts | they_count)
+    def add_difference(
+        self,
+        total: Value,
+        x: Value,
+        y: Value,
+        factor: Value,
+        setting: Value,
+        zero: Operand = 0,
+        care: int = SOME_CAPPED,
+    ) -> Value:
+        """Under a cap, `factor` includes the weight and `setting` is the spread. Otherwise that is
+        the weight."""
+        measure, difference = self.formula.measure, abs(x - y)
+        if care >= SOME_MISSING:
+            difference = maximum(difference, zero)  # NaN becomes 0
+        if not measure.is_capped:
+            return add_to(total, measure.term(difference * factor, self.formula.p) * setting)
+        return add_to(
+            total, (minimum(difference, setting) if care == SOME_CAPPED else difference) * factor
+        )
+
+    def count_coverage(self, counts: list[Value], mine: Any, theirs: Any) -> list[Value]:
+        (differing, compared), (observed, counted), (they_observe, they_count) = (
+            counts,
+            mine,
+            theirs,
+        )
+        both = observed & they_observe & (counted | they_count)
         if self.missing_mismatches:
-            total = add_to(total, ones(observed ^ they_observe) * weight)
+            differing = add_ones(differing, observed ^ they_observe)
             both |= observed ^ they_observe
-        return [total, add_to(compared, ones(both) * weight)]
+        return [differing, add_ones(compared, both)]
 
     def finish(self, total: Value, compared: Value, whole: Value) -> Value:
         if self.bounds_only:
@@ -61,29 +112,51 @@ class MixedVariant(Variant):
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
         down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
         down_two, across_two = shape.down(2), shape.across(2)
-        add_difference, add_coverage = lanewise(self.add_difference), lanewise(self.add_coverage)
-        finish = lanewise(self.finish)
+        add_plain, add_skipping, add_capped = (
+            lanewise(partial(self.add_difference, care=care)) for care in range(3)
+        )
+        count_coverage, finish = counting(self.count_coverage), lanewise(self.finish)
+        zero_counts, is_capped = shape.zero_counts(16), self.formula.measure.is_capped
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
-            left, right, weights = operands
+            left, right, (whole, (weights, ends), factors, settings), care = operands
+            zero = whole * 0  # a constant would cost AVX2 a second instruction for each maximum
             total = load(extras, i, j) if len(extras) else filled(0.0)
-            for k in range(len(weights.numbers)):
-                x, y = down(left.numbers, row, k), across(right.numbers, column, k)
-                total = add_difference(total, x, y, weights.factors[k], weights.numbers[k])
-            for k in range(len(weights.labels)):
-                x, y = down(left.labels, row, k), across(right.labels, column, k)
-                total = add_mismatch(total, x, y, weights.labels[k])
-            for k in range(len(weights.flags)):
-                mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
-                total = add_flags(total, mine, theirs, weights.flags[k])
-            sums = total, filled(0.0)
-            for k in range(len(weights.coverage)):
-                mine = down_two(left.coverage, row, k)
-                theirs = across_two(right.coverage, column, k)
-                sums = add_coverage(sums, mine, theirs, weights.coverage[k])
-            return finish(sums[0], sums[1], weights.whole)
+            if is_capped and care == SOME_CAPPED:
+                for k in range(len(factors)):
+                    x, y = down(left.numbers, row, k), across(right.numbers, column, k)
+                    total = add_capped(total, x, y, factors[k], settings[k], zero)
+            elif care == PLAIN:
+                for k in range(len(factors)):
+                    x, y = down(left.numbers, row, k), across(right.numbers, column, k)
+                    total = add_plain(total, x, y, factors[k], settings[k])
+            else:
+                for k in range(len(factors)):
+                    x, y = down(left.numbers, row, k), across(right.numbers, column, k)
+                    total = add_skipping(total, x, y, factors[k], settings[k], zero)
+            compared = filled(0.0)
+            for group in range(len(weights)):
+                differing = zero_counts()
+                for k in range(ends[group, LABELS], ends[group + 1, LABELS]):
+                    a, b = down(left.labels, row, k), across(right.labels, column, k)
+                    differing = count_mismatch(differing, a, b)
+                for k in range(ends[group, FLAGS], ends[group + 1, FLAGS]):
+                    mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
+                    differing = _count_flags(differing, mine, theirs)
+                counts = differing, zero_counts()
+                for k in range(ends[group, COVERAGE], ends[group + 1, COVERAGE]):
+                    mine = down_two(left.coverage, row, k)
+                    counts = count_coverage(counts, mine, across_two(right.coverage, column, k))
+                total = add_weighted(total, counts[0], weights[group])
+                compared = add_weighted(compared, counts[1], weights[group])
+            return finish(total, compared, whole)
 
         return patch
+
+
+@counting
+def _count_flags(count: Value, mine: list[Value], theirs: list[Value]) -> Value:
+    return add_ones(count, differing_flags(mine, theirs))
 
 
 @dataclass(frozen=True)
@@ -105,24 +178,24 @@ class MixedBound(BoundFormula):
 
 
 class MixedLayout:
-    def __init__(self, table: EncodedTable, rules: TermRules, bounds_only: bool = False) -> None:
-        terms, packer, spare = TermLayout(table, rules, bounds_only), Packer(table.rows), 0.0
+    def __init__(
+        self, table: EncodedTable, rules: TermRules, is_capped: bool, bounds_only: bool = False
+    ) -> None:
+        self._is_capped = is_capped
+        self.terms = terms = TermLayout(table, rules, np.uint16, bounds_only)
+        packer, spare = Packer(table.rows, np.uint16), 0.0
         for block in table.blocks:
             columns = 0
             for part in block.coverage(rules):
                 packer.add(*part)
                 columns += len(part.observed)
             spare += block.weight * columns - block.whole_weight
-        coverage = packer.packed()
-        self.panels = TermPanels(terms.numbers, terms.labels, terms.flags.panels, coverage.panels)
-        self.weights = TermWeights(
-            coverage.total_weight - spare,
-            terms.factors,
-            terms.number_weights,
-            terms.label_weights,
-            terms.flags.weights,
-            coverage.weights,
-        )
+        self._coverage, self._spare_weight = packer.packed(), spare
+        values = [term.values for term in terms.differences]
+        self._numbers = to_panels(values, table.rows)
+        self.spreads = np.concatenate([NO_WEIGHTS, *(term.spreads for term in terms.differences)])
+        self._values = [np.concatenate(values)] if table.rows < WIDTH and values else values
+        self.has_missing = any(np.isnan(part).any() for part in self._values)
         # Columns with the same formula share a pass, unless each needs values for its pairs.
         alone, by_formula = [], defaultdict(list)
         for block, term in terms.extras:
@@ -133,10 +206,51 @@ class MixedLayout:
         self.extras: list[tuple[Block | None, ExtraColumns]] = [*alone]
         self.extras += [(None, ExtraColumns(shared)) for shared in by_formula.values()]
 
+    def panels(self, many_labels: bool) -> TermPanels:
+        labels, flags = self.terms.labels(many_labels), self.terms.flags.panels
+        return TermPanels(self._numbers, labels, flags, self._coverage.panels)
+
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        lows, highs = (
+            np.concatenate(
+                [NO_WEIGHTS, *(end.reduce(part, axis=1, initial=np.nan) for part in self._values)]
+            )
+            for end in (np.fmin, np.fmax)
+        )
+        return lows, highs
+
+    @cached_property
+    def number_weights(self) -> Floats:
+        return np.array([t.weight for t in self.terms.differences for _ in t.spreads], np.float64)
+
+    @cached_property
+    def weights(self) -> TermWeights:
+        coverage, terms, weights = self._coverage, self.terms, self.number_weights
+        groups = WeightGroups.of(terms.label_weights, terms.flags.weights, coverage.weights)
+        whole = float(coverage.total_weight - self._spare_weight)
+        if self._is_capped:
+            return TermWeights(whole, groups, reciprocals(self.spreads, weights), self.spreads)
+        return TermWeights(whole, groups, reciprocals(self.spreads), weights)
+
 
 class MixedKernel(TileKernel):
-    def __init__(self, variant: MixedVariant, left: MixedLayout, right: MixedLayout) -> None:
-        super().__init__(variant, (left.panels, right.panels, right.weights))
+    def __init__(
+        self,
+        config: MeasureConfig,
+        left: MixedLayout,
+        right: MixedLayout,
+        bounds_only: bool = False,
+    ) -> None:
+        many = left.terms.has_many_labels or right.terms.has_many_labels
+        self.mixed = MixedVariant(config.formula, config.missing_mismatches, many, bounds_only)
+        care = SOME_MISSING if left.has_missing or right.has_missing else PLAIN
+        if config.formula.measure.is_capped:
+            (lows, highs), (their_lows, their_highs) = left.extremes, right.extremes
+            with np.errstate(over="ignore"):
+                if (np.fmax(highs - their_lows, their_highs - lows) > right.spreads).any():
+                    care = SOME_CAPPED
+        super().__init__(self.mixed, (left.panels(many), right.panels(many), right.weights, care))
         self._passes = [
             (mine, theirs, block.pair_values(reference) if block and reference else None)
             for (block, mine), (reference, theirs) in zip(left.extras, right.extras, strict=True)
@@ -180,12 +294,13 @@ class MixedFamily(Family[MixedLayout]):
         default = float(np.mean(deviations)) / 2 if any(deviations) else 1.0
         return replace(config, options={**config.options, "lambda": default})
 
-    def lay_out(self, table: EncodedTable, is_reference: bool) -> MixedLayout:
-        return MixedLayout(table, self.rules(is_reference))
+    def lay_out(
+        self, table: EncodedTable, is_reference: bool, bounds_only: bool = False
+    ) -> MixedLayout:
+        return MixedLayout(table, self.rules(is_reference), self.measure.is_capped, bounds_only)
 
     def kernel_of(self, left: MixedLayout, right: MixedLayout) -> TileKernel:
-        variant = MixedVariant(self.config.formula, self.config.missing_mismatches)
-        return MixedKernel(variant, left, right)
+        return MixedKernel(self.config, left, right)
 
     def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds:
         config = self.config
@@ -193,23 +308,14 @@ class MixedFamily(Family[MixedLayout]):
         if is_exact:
             mine, theirs = self.layout_of(left, False), self.layout_of(right, True)
         else:
-            mine = MixedLayout(left, self.rules(False), bounds_only=True)
-            theirs = right.derived(
-                ("bounds", config), lambda: MixedLayout(right, self.rules(True), True)
-            )
-        variant = MixedVariant(config.formula, config.missing_mismatches, not is_exact)
-        weights, degree = theirs.weights, config.formula.p or self.measure.degree
-        units = weights.factors * weights.numbers ** (1 / degree)
-        kernel = MixedKernel(variant, mine, theirs)
+            mine = self.lay_out(left, False, bounds_only=True)
+            theirs = right.derived(("bounds", config), lambda: self.lay_out(right, True, True))
+        kernel = MixedKernel(config, mine, theirs, bounds_only=not is_exact)
+        degree = config.formula.p or self.measure.degree
+        units = theirs.number_weights ** (1 / degree) / theirs.spreads
+        queries, rows, weights, _ = kernel.operands
         return Bounds(
-            MixedBound(variant),
-            mine.panels,
-            theirs.panels,
-            weights,
-            units,
-            degree,
-            kernel,
-            is_exact,
+            MixedBound(kernel.mixed), queries, rows, weights, units, degree, kernel, is_exact
         )
 
     def listed_values(
@@ -229,7 +335,7 @@ class MixedFamily(Family[MixedLayout]):
         return np.asarray(out[0, : len(rows)])
 
     def _has_no_extras(self, table: EncodedTable) -> bool:
-        return not TermLayout(table.take(np.arange(1)), self.rules(True)).extras
+        return not TermLayout(table.take(np.arange(1)), self.rules(True), np.uint16).extras
 
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         entries = []

@@ -18,7 +18,6 @@ from dissim_cli.blocks.terms import reciprocals
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, where
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
 from dissim_cli.measuring.loops.counts import CountVariant
-from dissim_cli.measuring.loops.layout import mismatch_added
 from dissim_cli.measuring.loops.mixed import MixedVariant
 from dissim_cli.measuring.loops.pair_kernels import RunningSums
 from dissim_cli.measuring.loops.vector_kernels import VectorVariant, VectorWeights
@@ -55,9 +54,11 @@ class MixedSums:
 
     def step(self, sums: list[Value], x: Value, y: Value, multiplier: Value, weight: Value) -> Any:
         total, base, own_x, own_y, compared = sums
-        scaled = MixedVariant(self.formula, False).add_difference(total, x, y, multiplier, weight)
         # A column that is constant in the reference has no scale, and scores 0 or 1.
-        total = where(multiplier < math.inf, scaled, mismatch_added(total, x, y, weight))
+        scaled = where(multiplier < math.inf, (x - y) * multiplier, where(x.differs(y), 1, 0))
+        one, variant = x.like(1), MixedVariant(self.formula)
+        settings = (weight, one) if self.formula.measure.is_capped else (one, weight)
+        total = variant.add_difference(total, scaled, x.like(0), *settings)
         base = add_to(base, maximum(x, y) * weight) if self.skips_absence else base
         return [total, base, own_x, own_y, compared + weight]
 
@@ -65,7 +66,7 @@ class MixedSums:
         self, total: Value, base: Value, own_x: Value, own_y: Value, compared: Value, whole: Value
     ) -> Value:
         compared = base if self.skips_absence else compared
-        return MixedVariant(self.formula, False).finish(total, compared, whole)
+        return MixedVariant(self.formula).finish(total, compared, whole)
 
 
 class SparsePlan(NamedTuple):

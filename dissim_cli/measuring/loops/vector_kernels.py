@@ -60,6 +60,12 @@ class VectorVariant(Variant):
     terms_only: bool = False
 
     @property
+    def patch_shape(self) -> PatchShape:
+        measure = self.formula.measure
+        for_gaps = self.counts_weight * (1 + 2 * bool(measure.uses_norms))
+        return PatchShape.holding(1 + bool(measure.base) + for_gaps)
+
+    @property
     def scales_first(self) -> bool:
         """Whether differences are scaled before their power, as a spread's power may overflow."""
         return bool(self.formula.measure.is_norm and self.formula.p not in (None, 1, 2))

@@ -211,7 +211,7 @@ class VectorFamily(Family[VectorLayout]):
         ):
             return None
         mine, theirs, own = kernel.operands
-        weights = TermWeights(own.whole, own.multipliers, own.weights)
+        weights = TermWeights(own.whole, factors=own.multipliers, numbers=own.weights)
         formula = VectorBound(
             VectorVariant(self.config.formula, self.layout_of(right, True).variant.weighted)
         )
