@@ -57,6 +57,22 @@ def _kilometres(p, q):
     return math.hypot(2 * 6371.0088 * math.asin(min(1, haversine**0.5)), (p[2] - q[2]) / 1000)
 
 
+def edits(x, y):
+    """Optimal string alignment, by the textbook's table."""
+    cost = np.add.outer(np.arange(len(x) + 1), np.arange(len(y) + 1))
+    for i, j in np.ndindex(len(x), len(y)):
+        ways = [cost[i, j + 1] + 1, cost[i + 1, j] + 1, cost[i, j] + (x[i] != y[j])]
+        if i and j and x[i] == y[j - 1] and x[i - 1] == y[j]:
+            ways.append(cost[i - 1, j - 1] + 1)
+        cost[i + 1, j + 1] = min(ways)
+    return cost[-1, -1] / max(len(x), len(y))
+
+
+def trigram_distance(x, y):
+    x, y = ({*zip(t, t[1:], t[2:], strict=False)} or {t} for t in (x, y))
+    return len(x ^ y) / len(x | y)
+
+
 def terms(x, y, column, known):
     """What two cells that are not missing add: one term, none if skipped, or two for one_hot."""
     kind = column["type"]
@@ -71,7 +87,15 @@ def terms(x, y, column, known):
     if kind in ("geo", "point"):
         distance = _kilometres if kind == "geo" else math.dist
         return [_share(distance(x, y), max(distance(p, q) for p in known for q in known))]
-    if kind in ("set", "multiset"):
+    if kind == "shares":
+        return [sum(abs(p / sum(x) - q / sum(y)) for p, q in zip(x, y, strict=True)) / 2]
+    if kind == "text" and column["compare"] != "words":
+        return [(edits if column["compare"] == "edit" else trigram_distance)(x, y)]
+    if kind == "text":
+        x, y = x.split(), y.split()
+    if kind == "bits":
+        x, y = ([at for at, bit in enumerate(cell) if bit == "1"] for cell in (x, y))
+    if kind in ("set", "multiset", "text", "bits"):
         x, y = (Counter(cell if kind == "multiset" else set(cell)) for cell in (x, y))
         return [1 - (x & y).total() / (x | y).total()] if x or y else []
     if column.get("encode"):

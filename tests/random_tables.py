@@ -61,6 +61,15 @@ def _column(kind, rows, random):
         return {}, [
             random.choice(list("abcdef"), random.integers(0, 5)).tolist() for _ in range(rows)
         ]
+    if kind == "text":
+        words = "anna", "ann", "nana", "lee", "leanne"
+        texts = [" ".join(random.choice(words, random.integers(1, 4))) for _ in range(rows)]
+        return {"compare": pick("edit", "words", "trigrams")}, texts
+    if kind == "bits":
+        return {}, [f"{bits:05b}" for bits in random.integers(0, 32, rows) & pick(3, 31)]
+    if kind == "shares":
+        parts = random.integers(0, 4, (rows, 3)) + np.array([0, 0, 0.5])
+        return {}, list(map(tuple, parts.tolist()))
     assert kind in ("geo", "point")
     return {}, [
         tuple(place) for place in random.uniform(-80, 80, (rows, 3)).round(pick(-1, 3)).tolist()
@@ -69,6 +78,7 @@ def _column(kind, rows, random):
 
 BASIC = ("numeric", "nominal", "symmetric_binary", "asymmetric_binary", "ordinal")
 EVERY_TYPE = (*BASIC, "circular", "datetime", "set", "multiset", "geo", "point")
+EVERY_TYPE += ("text", "bits", "shares")
 
 
 def random_table(seed, kinds=EVERY_TYPE, most_rows=20, gaps=None):
@@ -84,16 +94,16 @@ def random_table(seed, kinds=EVERY_TYPE, most_rows=20, gaps=None):
         cells[name] = [
             None if row and random.random() < gaps else v for row, v in enumerate(values)
         ]
-        if kind in ("geo", "point"):
+        if kind in ("geo", "point", "shares"):
             parts = [f"{name}_{axis}" for axis in "xyz"]
             frame |= {
                 part: [cell and cell[k] for cell in cells[name]] for k, part in enumerate(parts)
             }
-            options = (
-                {"coordinates": parts}
-                if kind == "point"
-                else dict(zip(("lat", "lon", "alt"), parts, strict=True))
-            )
+            options = {
+                "geo": dict(zip(("lat", "lon", "alt"), parts, strict=True)),
+                "point": {"coordinates": parts},
+                "shares": {"columns": parts},
+            }[kind]
         elif "set" in kind:
             frame[name] = [cell if cell is None else ",".join(cell) or "," for cell in cells[name]]
         else:

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from rapidfuzz.distance import OSA, JaroWinkler
 
 from dissim_cli import InputError, describe, explain, matrix
+from tests.definitions import edits, trigram_distance
 
 TEXTS = st.lists(st.text("abcé", min_size=1, max_size=9), min_size=2, max_size=8)
 
@@ -19,22 +20,6 @@ def schema(**options):
 
 def condensed(texts, **options):
     return matrix(pd.DataFrame({"t": texts}), schema(**options), layout="condensed").values
-
-
-def edits(x, y):
-    """Optimal string alignment, by the textbook's table."""
-    cost = np.add.outer(np.arange(len(x) + 1), np.arange(len(y) + 1))
-    for i, j in np.ndindex(len(x), len(y)):
-        ways = [cost[i, j + 1] + 1, cost[i + 1, j] + 1, cost[i, j] + (x[i] != y[j])]
-        if i and j and x[i] == y[j - 1] and x[i - 1] == y[j]:
-            ways.append(cost[i - 1, j - 1] + 1)
-        cost[i + 1, j + 1] = min(ways)
-    return cost[-1, -1] / max(len(x), len(y))
-
-
-def trigram_distance(x, y):
-    x, y = ({*zip(t, t[1:], t[2:], strict=False)} or {t} for t in (x, y))
-    return len(x ^ y) / len(x | y)
 
 
 @pytest.mark.parametrize(
