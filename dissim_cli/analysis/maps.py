@@ -8,7 +8,7 @@ import numpy as np
 
 from dissim_cli.analysis.plots import COLOURS, Picture, label
 from dissim_cli.analysis.point_names import name_points
-from dissim_cli.arrays import Floats, Ints, count_codes
+from dissim_cli.arrays import Floats, Ints, Mask, count_codes
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.text import number, plural
@@ -16,6 +16,7 @@ from dissim_cli.wording import argument
 
 _NAMED_UNASKED = 40
 _MOST_SHAPED_POINTS = 1000
+_LEAST_LONE_SIZE, _GRID = 14, 12
 _SHAPES = "os^Dv<>PXp"  # so that groups differ in grey too
 _OTHER, _MISSING = "#9a9a9a", "#d0d0d0"
 _GRADIENT = "viridis"
@@ -124,12 +125,14 @@ def _draw_points(
         faces[:] = _draw_scale(figure, axes, colours)
     for entry in series:
         faces[entry.rows], shapes[entry.rows] = to_rgba_array(entry.colour), entry.shape
+    sizes = np.where(_stand_alone(points), max(size, _LEAST_LONE_SIZE), size)
     # In random order, or the last group would hide the others.
     order = np.random.default_rng(0).permutation(count)
     for shape in np.unique(shapes):
         rows = order[shapes[order] == shape]
         axes.scatter(
-            *points[rows].T, size, faces[rows], marker=shape, alpha=0.9 if count < 3000 else 0.6,
+            *points[rows].T, sizes[rows], faces[rows], marker=shape,
+            alpha=0.9 if count < 3000 else 0.6,
             edgecolors="white", linewidths=0.4 if size > 10 else 0, rasterized=count > 5000,
         )  # fmt: skip
     if colours and series:
@@ -152,6 +155,18 @@ def _draw_points(
                 bbox_to_anchor=(1.01, 1),
                 **style,
             )
+
+
+def _stand_alone(points: Floats) -> Mask:
+    """The points in nearly empty parts of the picture, where a speck would go unseen."""
+    from scipy.ndimage import convolve
+
+    side = float(np.ptp(points, axis=0).max()) / _GRID or 1
+    cells = tuple(((points - points.min(axis=0)) // side).astype(np.int64).T)
+    counts = np.zeros((_GRID + 1, _GRID + 1))
+    np.add.at(counts, cells, 1)
+    around = convolve(counts, np.ones((3, 3)), mode="constant")
+    return np.asarray(around[cells] <= len(points) / 2000)
 
 
 def _series(colours: Groups | Gradient | None, count: int) -> list[_Series]:

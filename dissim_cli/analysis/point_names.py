@@ -34,9 +34,9 @@ def name_points(figure: Any, axes: Any, points: Floats, size: float, names: Sequ
     for row in wanted[:_MOST_NAMES]:
         text = label(names[row])
         width = text_to_path.get_text_width_height_descent(text, font, False)[0]
-        half = np.array([width + 1, _NAME_SIZE]) / 2
+        half = np.array([width + 4, _NAME_SIZE]) / 2
         sides = np.array(_SIDES)
-        centres = places[row] + sides * (half + (radius + 1.5) / np.hypot(*sides.T)[:, None])
+        centres = places[row] + sides * (half + (radius + 0.5) / np.hypot(*sides.T)[:, None])
         low, high = (centres - half)[:, None], (centres + half)[:, None]
         is_free = ~((low < taken[:, 1]) & (high > taken[:, 0])).all(axis=2).any(axis=1)
         is_free &= ((low >= frame[0]) & (high <= frame[1] + _NAME_SIZE)).all(axis=(1, 2))

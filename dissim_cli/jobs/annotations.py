@@ -1,5 +1,6 @@
 """Columns that a command names to group, colour or carry along, from the table or its metadata."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from dissim_cli.attributes.labels import Labels
 from dissim_cli.attributes.states import BinaryCells
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.attributes.types.numeric import Numeric
-from dissim_cli.attributes.types.ordinal import Grades
+from dissim_cli.attributes.types.ordinal import Grades, Ordinal
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.ids import Ids, read_ids
@@ -167,9 +168,8 @@ class Annotations:
 
 def _in_numeric_order(cells: Labels, attribute: Attribute[Any, Any] | None) -> Labels:
     """So that 10 comes after 9, unless the schema gives the order."""
-    if getattr(attribute, "levels", None) or not all(label.isdecimal() for label in cells.labels):
+    if isinstance(attribute, Ordinal) or getattr(attribute, "levels", None):
         return cells
-    order = sorted(
-        range(len(cells.labels)), key=lambda at: (len(cells.labels[at]), cells.labels[at])
-    )
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), label) for label in cells.labels]
+    order = sorted(range(len(padded)), key=padded.__getitem__)
     return Labels([cells.labels[at] for at in order], cells.recoded(np.argsort(order)))

@@ -31,7 +31,11 @@ _QUOTED = r'"(?:[^"]|"")*"'
 
 def find_delimiter(line: str) -> str:
     bare = re.sub(_QUOTED, "", line)
-    return "\t" if "\t" in bare else max(",;", key=bare.count) if re.search("[,;]", bare) else " "
+    if "\t" in bare:
+        return "\t"
+    if bare.startswith((",", ";")):  # after an empty corner, whatever the IDs hold
+        return bare[0]
+    return max(",;", key=bare.count) if re.search("[,;]", bare) else " "
 
 
 def split_line(text: str, delimiter: str) -> list[str]:

@@ -74,6 +74,7 @@ def test_a_similarity_is_known_as_one(dissim, arguments):
         ("snp-dists 0.8.2\ta\tb\tc\na\t0\t1.5\t2\nb\t1.5\t0\t3\nc\t2\t3\t0", ABC),
         ("id,7,8,9\n7,0,1.5,2\n8,1.5,0,3\n9,2,3,0", ["7", "8", "9"]),
         ("\ufeff;a;b;c\na;0;1,5;2\nb;1,5;0;3\nc;2;3;0\n", ABC),
+        (",a;;;,b;,c\na;;;,0,1.5,2\nb;,1.5,0,3\nc,2,3,0\n", ["a;;;", "b;", "c"]),
         (",c,a,b\na,2,0,1.5\nb,3,1.5,0\nc,0,2,3\n", ABC),
         (",a,b,c\na,,,\nb,1.5,,\nc,2,3,\n", ABC),
         (",a,b,c\na,0\nb,1.5,0\nc,2,3,0\n", ABC),
