@@ -12,7 +12,7 @@ def groups(race, bounds=(0, 0.002, 0.02)):
     search = {"`neighbors`": dissim("neighbors", *files, out="n.parquet", most=1)}
     for within in bounds:
         ours = dissim("cluster", *files, "--within", within, out="c.parquet", most=1)
-        race.add(f"`cluster --within {within}`, a million rows like Adult", ours, search, 0.2)
+        race.add(f"`cluster --within {within}`, a million rows like Adult", ours, search)
 
 
 def models(race):

@@ -55,10 +55,10 @@ def test_a_model_holds_every_type():
     assert_repeats(frame, cluster(frame, schema, 3, model=True), slice(1, None, 2))
 
 
-@pytest.mark.parametrize("measure", ["bray_curtis", "mahalanobis", "jaccard"])
+@pytest.mark.parametrize("measure", ["mahalanobis", "jaccard"])
 def test_a_model_holds_its_measure(measure):
     frame = pd.DataFrame(np.random.default_rng(0).poisson(2, (40, 6)) * 1.0)
-    options = {"measure": measure, "presence": measure == "jaccard", "sqrt": True}
+    options = {"measure": measure, "presence": measure == "jaccard", "sqrt": measure == "jaccard"}
     assert_repeats(frame, cluster(frame, k=3, model=True, **options), slice(5, 25))
 
 

@@ -44,13 +44,13 @@ def _starts(rows: int) -> int:
     return 10 if rows <= 1500 else 3 if rows <= 4000 else 1
 
 
-def pam(distances: FiniteDistances, seed: int) -> Partitioner:
+def pam(distances: FiniteDistances, seed: int, starts: int | None = None) -> Partitioner:
     if distances.rows > MOST_WHOLE_ROWS:
         return partial(_clara, distances, seed)
     values = distances.matrix()
 
     def partition(k: int) -> Partition:
-        medoids = _medoids(values, k, seed, _starts(distances.rows))
+        medoids = _medoids(values, k, seed, starts or _starts(distances.rows))
         return _around(medoids, values[medoids].T)
 
     return partition

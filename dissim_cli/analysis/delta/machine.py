@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.analysis.clustering.choosing import partition_rows
+from dissim_cli.analysis.clustering.choosing import quick_medoid_count
 from dissim_cli.analysis.clustering.members import members_of
-from dissim_cli.analysis.clustering.methods import CLARA_ROWS, fit_k_means
+from dissim_cli.analysis.clustering.methods import fit_k_means, pam
 from dissim_cli.analysis.delta.lasso import Linear, fit_lasso
 from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.analysis.indicators import Coding, centres
@@ -24,7 +24,7 @@ from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.dataset import Dataset
 
-MOST_CENTRES, MOST_MEDOIDS = 100, 10
+MOST_CENTRES = 100
 """In one class, where their number is not given."""
 
 
@@ -99,9 +99,10 @@ def _exemplars(
 def _medoids(distances: FiniteDistances, recipe: Recipe) -> Ints:
     if distances.rows <= (recipe.k or 2):
         return np.arange(distances.rows)
-    partition, _ = partition_rows(distances, "pam", recipe.k, recipe.seed, CLARA_ROWS, MOST_MEDOIDS)
-    assert partition.medoids is not None
-    return partition.medoids
+    k = recipe.k or quick_medoid_count(distances, recipe.seed)
+    medoids = pam(distances, recipe.seed)(k).medoids
+    assert medoids is not None
+    return medoids
 
 
 def _centres(
