@@ -32,11 +32,10 @@ def draft_checks(job: Job) -> list[DraftedCheck]:
 def _limit(count: int, rows: int, together: int = 1) -> str | None:
     """The share that another sample stays under, where this one has `count` rows of some kind.
 
-    That is four deviations of the difference of two counts, and one more.
     `together` rows come at a time. None for a limit so high that it would stop nothing.
     """
-    events = count / together
-    share = together * (events + 4 * math.sqrt(2 * (events + 1)) + 1) / rows
+    # The root of any count varies by about 1/2, so 2.3 is over three deviations of a difference.
+    share = together * (math.sqrt(count / together + 3 / 8) + 2.3) ** 2 / rows
     return f"{_TWO_DIGITS_UP.normalize(Decimal(100 * share)):f}%" if share < 0.95 else None
 
 

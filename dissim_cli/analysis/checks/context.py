@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from dissim_cli.analysis.checks.matching import Matcher
+from dissim_cli.analysis.checks.matching import Closest, Matcher
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import blocks
 from dissim_cli.errors import Notes
@@ -27,6 +27,10 @@ class Context:
     @cached_property
     def matcher(self) -> Matcher:
         return Matcher(self.engine, self.min_compared)
+
+    @cached_property
+    def nearest(self) -> Closest:
+        return self.matcher.nearest(self.job.matrix)
 
     @cached_property
     def own_job(self) -> Job:

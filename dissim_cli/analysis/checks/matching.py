@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -55,9 +54,8 @@ class Closest:
 class Matcher:
     def __init__(self, engine: Engine, min_compared: float | None) -> None:
         self._engine, self._min_compared = engine, min_compared
-        self.nearest = cache(self._nearest)
 
-    def _nearest(self, matrix: PairwiseMatrix) -> Closest:
+    def nearest(self, matrix: PairwiseMatrix) -> Closest:
         search = Search(1, min_compared=self._min_compared)
         return Closest.of(search_all(matrix, search, self._engine), matrix.shape[0])
 

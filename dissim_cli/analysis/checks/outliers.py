@@ -19,7 +19,7 @@ def evaluate(check: Outliers, context: Context) -> Outcome:
     elif job.data.rows < 2:
         raise cannot(check, "there is only one row")
     context.note_thin_rows(job)
-    closest = context.matcher.nearest(job.matrix)
+    closest = context.nearest
 
     # Gower caps each term at 1, which would let one absurd value pass.
     absurd, remarks = np.zeros(job.data.rows, bool), dict[int, str]()

@@ -53,7 +53,7 @@ def require_filled_alike(check: Check, table: EncodedTable, reference: EncodedTa
         mine.names[int(at)]
         for mine, theirs in side_by_side(table, reference)
         if not (mine.is_complete and theirs.is_complete)
-        for at in np.flatnonzero(mine.observed.any(axis=1) != theirs.observed.any(axis=1))
+        for at in np.flatnonzero(mine.empty_columns() != theirs.empty_columns())
     ]
     if names:
         raise cannot(check, f"{listing(names)} is empty in one table only", "give it `weight: 0`")

@@ -12,6 +12,7 @@ from dissim_cli.errors import Notes
 from dissim_cli.jobs.job import Inputs, prepare
 from tests.analysis.checks.running import outcome
 from tests.random_tables import MIXED_SCHEMA, mixed
+from tests.strategies import tables
 
 
 def drift(data, reference, alpha=0.01, seed=0):
@@ -187,3 +188,13 @@ def test_under_30_rows_it_cannot_be_evaluated():
     for sizes in ((29, 1000), (1000, 29)):
         with pytest.raises(dissim_cli.InputError, match="29 rows, too few"):
             outcome("drift", people(sizes[0], 1), PEOPLE, people(sizes[1], 0))
+
+
+@given(tables())
+def test_a_table_has_not_drifted_from_its_own_rows(table):
+    frame, schema, _ = table
+    checks = {"checks": [{"drift": {"tolerance": 0}}, "unseen"]}
+    data, reference = (pd.concat([frame] * times, ignore_index=True) for times in (15, 20))
+    verdict = dissim_cli.check(data, schema | checks, reference)
+    assert verdict.passed
+    assert max(verdict.checks[0].extra["shares"].values()) == pytest.approx(0)

@@ -80,7 +80,10 @@ def _class_test(counts: Counts, n: int, m: int, explain: Callable[[int], tuple[s
     p_values = np.ones(len(tested))
     p_values[tested] = chance.of_counts(counts.mine[tested], counts.theirs[tested], n, m)
     shares = np.abs(counts.mine / n - counts.theirs / m)
-    return Test("values", p_values * max(tested.sum(), 1), shares, explain)
+    are_complements = len(tested) == 2 and counts.mine.sum() + counts.theirs.sum() == n + m
+    return Test(
+        "values", p_values * (1 if are_complements else max(tested.sum(), 1)), shares, explain
+    )
 
 
 def _order_tests(values: OrderedValues, n: int, m: int) -> Iterator[Test]:
