@@ -12,7 +12,7 @@ MOST_PERMUTATIONS = 1_000_000
 SLACK = 1e-12
 """Of a statistic's scale. A permutation that ties must count, however its sum was rounded."""
 _BATCH = 1024
-_BATCH_CELLS = 2**26
+_BATCH_CELLS = 2**24  # past this, another pass over the pairs takes the place of more memory
 
 
 def require_permutations(count: int) -> None:
