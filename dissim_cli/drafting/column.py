@@ -55,7 +55,7 @@ def _confirmed(trial: Trial, position: int, guesses: Iterator[Guess]) -> Guess:
         if trial.confirms(guess, [position]):
             return guess
     return ignored(
-        f"nearly {guess.type}; declare that, and `dissim describe` names the odd cells",
+        f"nearly {guess.type}; declare that, and the error names the odd cells",
         Guess("nominal", {"missing": [], "match": "exact"}),
     )
 
@@ -69,10 +69,8 @@ def _guesses(trial: Trial, position: int, column: Column, holds_numbers: bool) -
         yield from filter(None, [as_bits(_labels(column), role)])
     is_evidence = trial.is_register and role == "contact"
     if (holds_numbers and not is_evidence) or column.kind == "duration":
-        cells = trial.numbers([position])
-        # Words such as NA have to be listed, should the numbers turn out to be codes.
-        if cells is not None and (np.isnan(cells[0]) == column.blanks()).all():
-            yield from _of_numbers(column, cells[0], NumberFacts())
+        if (cells := trial.numbers([position])) is not None:
+            yield from _of_numbers(column, cells[0], NumberFacts(_markers(column, cells[0])))
     texts, codes = column.distinct()
     counted = zip(texts, count_codes(codes, len(texts)).tolist(), strict=True)
     tally = replace(Tally.of(counted, len(column)), role=role, in_register=trial.is_register)
@@ -88,6 +86,13 @@ def _guesses(trial: Trial, position: int, column: Column, holds_numbers: bool) -
 
 def _labels(column: Column) -> list[str]:
     return [text for text in column.distinct()[0] if text and text not in BUILT_IN_MARKERS]
+
+
+def _markers(column: Column, cells: Floats) -> list[str]:
+    """Words such as NA have to be listed, should the numbers turn out to be codes."""
+    if column.kind != "text" or not (missing := np.isnan(cells)).any():
+        return []
+    return list(filter(None, column.texts().filter(arrow.from_numpy(missing)).unique().to_pylist()))
 
 
 def _by_stored_type(trial: Trial, position: int, column: Column) -> Guess | None:

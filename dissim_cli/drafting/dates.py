@@ -18,7 +18,7 @@ COMPACT_DATES = (18_000_101, 22_001_231)
 
 _MAY_BE_DATE = re.compile(r"(?=.{4,50}$)(\d.*\d.*\d|[A-Za-z]{3,9} .*\d{4}).*")
 _DOTTED_TIME = re.compile(r"([01]\d|2[0-3])\.[0-5]\d\.[0-5]\d")
-_MOST_IMPOSSIBLE = 20
+_MOST_IMPOSSIBLE, _EARLIEST_YEAR = 20, 1930
 
 
 def guess_dates(labels: Collection[str]) -> Iterator[Guess]:
@@ -36,12 +36,19 @@ def guess_dates(labels: Collection[str]) -> Iterator[Guess]:
     if all(_DOTTED_TIME.fullmatch(label) for label in dates) and dates[0].endswith("00"):
         doubt = "times of day, it seems; written as 18:00 they could be circular"
         yield Guess("datetime", {"format": "%H.%M.%S", **options}, [doubt, *doubts])
-    yield Guess("datetime", options, doubts)
+    for guess in _in_each_order(dates):
+        yield (guess := guess.adding(options, *doubts))
+        century = f"years of two digits read as {_EARLIEST_YEAR} to {_EARLIEST_YEAR + 99}"
+        yield guess.adding({"earliest_year": _EARLIEST_YEAR}, century)
+
+
+def _in_each_order(dates: list[str]) -> Iterator[Guess]:
+    yield Guess("datetime")
     fitting = (of for found, of in readings(dates[:200]).values() if not np.isnan(found).any())
     if len(formats := list(dict.fromkeys(format_of(dates[0]) for format_of in fitting))) > 1:
         for form, other in (formats[:2], formats[1::-1]):
             doubt = f"the order is ambiguous; else format: {to_yaml(other)}"
-            yield Guess("datetime", {"format": form, **options}, [doubt, *doubts])
+            yield Guess("datetime", {"format": form}, [doubt])
 
 
 def guess_compact_dates(labels: Collection[str], role: Role | None) -> Guess | None:

@@ -78,7 +78,9 @@ def _without_missing(counts: Counter[str]) -> tuple[Counter[str], Guess]:
     if markers == ["NA"] and len(others) > 2 and all(re.fullmatch("[A-Z]{2}", o) for o in others):
         doubt = '"NA" read as a code like the rest; if it means missing: missing: [NA]'
         return counts, Guess("nominal", {"missing": []}, [doubt])
-    doubt = f"{listing(markers)} read as missing; if it is a label: missing: []"
+    errors = [marker for marker in markers if marker in SHEET_ERRORS]  # which are never labels
+    doubt = f"{listing(markers)} read as missing"
+    doubt += f"; if it is a label: missing: {to_yaml(errors)}" * (errors != markers)
     return others, Guess("nominal", {"missing": markers}, [doubt])
 
 

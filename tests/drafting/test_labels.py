@@ -25,6 +25,11 @@ NAMES = [f"{name}{'n' * (at % 10 // 5)}" for at, name in enumerate(NAMES)]
             {"type": "ordinal", "levels": ["Not at all useful", "Slightly useful", "Very useful"]},
         ),
         ("v", ["oak", "ash", "elm", "#REF!"], {"type": "nominal", "missing": ["#REF!"]}),
+        (
+            "v",
+            ["15/03/68", "15/03/69"],
+            {"type": "datetime", "earliest_year": 1930},
+        ),
         ("v", NAMES, "text"),
         ("address", [f"{at} High Street, Upper Little Town" for at in range(ROWS)], "text"),
         ("city", ["Lyon", "Nice", "Metz"], "nominal"),

@@ -121,3 +121,12 @@ def test_a_key_column_hides_no_duplicate(dissim):
     assert draft(dissim, frame)[0]["id"] == "customer_no"
     nearest = dissim_cli.neighbors("data.csv", "schema.yaml", k=1)
     assert (nearest["dissimilarity"] == 0).sum() == 1000
+
+
+def test_a_word_for_missing_stays_so_among_codes(dissim):
+    entry, _ = draft_column(dissim, "zip", [10001, 94110, "NA", 60614])
+    assert entry == {"type": "nominal", "missing": ["NA"]}
+
+
+def test_numbers_too_far_apart_for_a_float_still_give_a_draft(dissim):
+    assert draft_column(dissim, "v", ["1e308", "-1e308", "5"])[0] == "nominal"
