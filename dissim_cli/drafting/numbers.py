@@ -92,7 +92,7 @@ def _are_serial_numbers(role: Role | None, distinct: Floats, rows: int) -> bool:
 def _are_row_numbers(cells: Floats) -> bool:
     first = cells[0]
     is_enough = len(cells) > 3 if first in (0, 1) else len(cells) >= 50 and first not in _YEARS
-    return bool(is_enough and first >= 0 and (np.diff(cells) == 1).all())
+    return bool(is_enough and 0 <= first < 1e15 and (cells[1:] == cells[:-1] + 1).all())
 
 
 def _has_leading_zeros(column: Column) -> bool:
