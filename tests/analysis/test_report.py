@@ -101,6 +101,14 @@ def test_an_outcome_may_be_a_number_or_many_labels():
     assert "charge is highest in cluster 1 (internet), with a mean of 71.5" in words_of(
         report(frame.drop(columns="churn"), k=2, outcome="charge")
     )
+    page = report(
+        frame.drop(columns="churn").assign(charge=frame["charge"] + 2000), k=2, outcome="charge"
+    )
+    # The means are 20 above and 30 below that of all rows, where their bars start.
+    assert re.findall(r"margin-left: (.*?)%; width: (.*?)%", page)[:2] == [
+        ("60.0", "40.0"),
+        ("0.0", "60.0"),
+    ]
     frame["region"] = [f"r{row % 10}" for row in frame.index]
     words = words_of(report(frame.drop(columns="churn"), k=2, outcome="region"))
     assert "region does not clearly differ" in words

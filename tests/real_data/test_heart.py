@@ -38,7 +38,10 @@ def test_the_medoids_and_those_that_the_lasso_keeps(dissim, heart, penalty):
 
 
 def test_the_default_machine_misclassifies_at_most_a_fifth(dissim, heart):
-    assert fit(dissim, heart)["scores"]["delta_machine"]["misclassification"] <= 0.2
+    model = fit(dissim, heart)
+    assert model["scores"]["delta_machine"]["misclassification"] <= 0.2
+    assert model["candidates"] == ["155", "220", "164", "246"]
+    assert [entry["id"] for entry in model["representatives"]] == ["155", "164"]
 
 
 def test_pam_and_scaling_agree_with_r(dissim, heart):

@@ -56,6 +56,12 @@ class Contrasts:
     differing: set[str]
     """Every column that differs, whether it has a line or not."""
 
+    @property
+    def unshown(self) -> int:
+        """How many of those have no room."""
+        shown = {name for line in self.lines for name in (line.trait.column, *line.alike)}
+        return len(self.differing - shown)
+
     @classmethod
     def of(cls, traits: Traits, clusters: int, outcome: str | None) -> "Contrasts":
         """Of the first clusters. The outcome has a chart of its own."""

@@ -35,12 +35,20 @@ class OutcomeChart:
         return int(np.nanargmin(self.values[:, 0])), int(np.nanargmax(self.values[:, 0]))
 
     @property
+    def base(self) -> float:
+        """Where the bars start: at 0, unless means far from it would all look alike."""
+        means = self.values[np.isfinite(self.values)]
+        is_far = not self.labels and np.ptp(means) < 0.1 * np.abs(means).max()
+        return float(self.overall[0]) if is_far else 0.0
+
+    @property
     def span(self) -> tuple[float, float]:
         """Of the axis."""
         if len(self.labels) > 1:
             return 0, 1
-        low, high = min(float(np.nanmin(self.values)), 0), max(float(np.nanmax(self.values)), 0)
-        return low, high if high > low else 1
+        ends = np.append(self.values, self.base)
+        low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+        return low, high if high > low else low + max(abs(low), 1)
 
 
 @dataclass(frozen=True, eq=False)
