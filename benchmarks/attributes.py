@@ -1,13 +1,16 @@
 """Attribute types under Gower"""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from benchmarks import data
+from benchmarks import baseline, data
 from benchmarks.harness import Race, Table, call, dissim, save
 from dissim_cli import matrix
 
 ROWS, COPIES = 8000, 32
+ONE_THREAD = {"layout": "condensed", "threads": 1}
 
 
 def baskets(rows, items, random):
@@ -44,10 +47,13 @@ def run():
         }
     )
 
-    def seconds(declaration, cells, copies):
+    def job(declaration, cells, copies):
         frame = base.assign(**{f"v{at}": cells for at in range(copies)})
         schema = {"columns": {"x": "numeric"} | {f"v{at}": declaration for at in range(copies)}}
-        return call(lambda: matrix(frame, schema, layout="condensed", threads=1), 3).seconds
+        return frame, schema
+
+    def seconds(*column):
+        return call(partial(matrix, *job(*column), **ONE_THREAD), 3).seconds
 
     table, alone, numeric = (
         Table(
@@ -61,7 +67,17 @@ def run():
         numeric = numeric or cost
         table.add(name, f"{cost:.3f}", f"{cost / numeric:.1f}")
 
-    race, frame = Race(), pd.DataFrame({"items": baskets(20_000, 50_000, random)})
+    race = Race()
+    for name in ("geo", "set of 10 from 1,000"):
+        tables = job(*kinds[name], 8)
+        race.add(
+            f"Eight columns of {name}, {ROWS:,} rows, one thread",
+            call(partial(matrix, *tables, **ONE_THREAD), 3),
+            {baseline.NAME: baseline.call("matrix", *tables, runs=3, **ONE_THREAD)},
+            2,
+        )
+
+    frame = pd.DataFrame({"items": baskets(20_000, 50_000, random)})
     for measure in ("gower", "jaccard"):
         files = save(frame, {"measure": measure, "columns": {"items": "set"}})
         timing = dissim("compute", *files, "--layout", "condensed", out="m.npy", most=3)

@@ -124,16 +124,19 @@ class SparseArray:
         listed = np.bincount(lines[test(self.values, lines)], minlength=len(self))
         return np.asarray(listed + zeros_pass * (self.length - self.sizes))
 
+    def require_expandable(self, cell_bytes: int = 8) -> None:
+        if (count := len(self) * self.length) * cell_bytes > MOST_EXPANDED_BYTES:
+            raise refusal(
+                f"this job needs all {count:,} cells of a sparse table, and dissim expands up to "
+                f"{MOST_EXPANDED_BYTES // cell_bytes:,}.",
+                "choose settings that leave zeros alone, such as cosine with no scale",
+                "compare fewer columns",
+            )
+
     def dense(self, convert: Callable[[Floats, Ints], Array] = lambda values, _: values) -> Array:
         """Every cell, through a function that takes values and their lines."""
         of_zeros = convert(np.zeros(len(self)), np.arange(len(self)))
-        if of_zeros.nbytes * self.length > MOST_EXPANDED_BYTES:
-            raise refusal(
-                f"this job needs all {len(self) * self.length:,} cells of a sparse table, and "
-                f"dissim expands up to {MOST_EXPANDED_BYTES // of_zeros.itemsize:,}.",
-                "choose a measure and a scale that leave zeros alone, such as cosine with none",
-                "compare fewer columns",
-            )
+        self.require_expandable(of_zeros.itemsize)
         cells, lines = np.repeat(of_zeros[:, None], self.length, axis=1), self.lines()
         cells[lines, self.places] = convert(self.values, lines)
         return cells

@@ -9,6 +9,7 @@ from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.field import Findings
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.labels import Flags
+from dissim_cli.blocks.sparse import SparseBlock
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.jobs.dataset import Dataset, note_findings, read_dataset
@@ -142,6 +143,9 @@ def fit_scales(
     encoded = fitted.encode(reference, notes, is_reference=True)
     if not (schema.settings.balance and config.is_gower):
         return fitted, encoded
+    for block in encoded.attributes.blocks:  # each column will be a dense block of its own
+        if isinstance(block, SparseBlock):
+            block.cells.require_expandable()
     weights = {column.name: balanced_weight(column) for column in encoded.compared.columns()}
     fitted = replace(fitted, weights=weights)
     return fitted, fitted.encode(reference, notes, is_reference=True)

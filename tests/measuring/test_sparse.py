@@ -128,10 +128,11 @@ def test_a_sparse_matrix_is_never_expanded(counts, keys):
         assert len(dissim.neighbors(table, schema, k=2)) == 600
 
 
-def test_a_job_that_needs_every_cell_is_refused_past_a_limit():
+@pytest.mark.parametrize("keys", [{"measure": "spearman"}, {"balance": True}])
+def test_a_job_that_needs_every_cell_is_refused_past_a_limit(keys):
     table = sparse.csr_array(([1.0], ([0], [0])), shape=(100_000, 20_000))
     with pytest.raises(dissim.InputError, match="all 2,000,000,000 cells of a sparse table"):
-        dissim.neighbors(table, measure="spearman")
+        dissim.neighbors(table, {"columns": {"*": "numeric"}} | keys)
 
 
 def test_columns_of_a_sparse_matrix(counts):
