@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -11,9 +11,7 @@ from dissim_cli.arrays import Array, Floats, Ints, Words
 from dissim_cli.blocks.base import Block, PairValues, row_keys
 from dissim_cli.blocks.sets import jaccard
 from dissim_cli.blocks.terms import Binaries, ExtraTerm, Term, TermRules, size_bound
-from dissim_cli.compiled.arithmetic import ones
-from dissim_cli.compiled.kernel import Kernel, OutMatrix2D, WordPanels
-from dissim_cli.compiled.patches import PatchShape, lanewise, to_panels
+from dissim_cli.compiled.panels import to_panels
 from dissim_cli.compiled.tiles import Window, scratch_tile
 
 WORD = 64
@@ -55,8 +53,10 @@ class Fingerprints(Block):
         return row_keys(np.concatenate([self.words[0], self.observed.astype(np.uint64)]))
 
     def _overlaps(self, reference: Self, window: Window) -> Floats:
+        from dissim_cli.blocks.kernels import shared_bit_counter
+
         out = scratch_tile("pair values", window)
-        _overlap_kernel()(self._panels, reference._panels, *window, out)
+        shared_bit_counter()(self._panels, reference._panels, *window, out)
         return out
 
     @cached_property
@@ -66,24 +66,3 @@ class Fingerprints(Block):
     @cached_property
     def _sizes(self) -> Floats:
         return np.where(self.observed[0], np.bitwise_count(self.words[0]).sum(axis=0), np.nan)
-
-
-@cache
-def _overlap_kernel() -> Kernel:
-    shape = PatchShape.holding(1)
-    store, patch_width = shape.store(), shape.width
-    down, across, filled, patch_height = shape.down(), shape.across(), shape.filled(), shape.height
-    add_shared = lanewise(lambda total, x, y: total + ones(x & y))
-
-    def count_shared_bits(
-        left: WordPanels, right: WordPanels, top: int, start: int, height: int, width: int,
-        out: OutMatrix2D,
-    ) -> None:  # fmt: skip
-        for j in range(0, width, patch_width):
-            for i in range(0, height, patch_height):
-                total = filled(0.0)
-                for k in range(left.shape[1]):
-                    total = add_shared(total, down(left, top + i, k), across(right, start + j, k))
-                store(out, i, j, total)
-
-    return Kernel(count_shared_bits, str(shape))

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, gather_runs
 from dissim_cli.blocks.base import Block, PairValues
-from dissim_cli.blocks.sparse_array import Lines, SparseArray, entries_before
+from dissim_cli.blocks.sparse_array import Lines, SparseArray
 from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped, size_bound
 from dissim_cli.compiled.arithmetic import Value
-from dissim_cli.compiled.kernel import Indices, Kernel, OutMatrix2D, OutVector, Vector
-from dissim_cli.compiled.patches import WIDTH, store, strip_of
 from dissim_cli.compiled.tiles import Window, scratch_tile
 
 
@@ -39,14 +37,18 @@ class Bags:
 
     def overlaps(self, reference: "Bags", window: Window) -> Floats:
         """How many items each pair of a tile shares."""
+        from dissim_cli.blocks.kernels import count_shared_items
+
         out = scratch_tile("pair values", window)
-        _scatter(self.starts, self.items, self.counts, reference._holders, *window, out)
+        count_shared_items(self.starts, self.items, self.counts, reference._holders, *window, out)
         return out
 
     def listed_overlaps(self, reference: "Bags", rows: Ints, columns: Ints) -> Floats:
         """The same for a list of pairs."""
+        from dissim_cli.blocks.kernels import count_listed_shared_items
+
         shared = np.zeros(len(rows))
-        _merge(
+        count_listed_shared_items(
             *(self.starts[rows], self.starts[rows + 1], self.items, self.counts),
             *(reference.starts[columns], reference.starts[columns + 1]),
             *(reference.items, reference.counts, shared),
@@ -58,38 +60,6 @@ class Bags:
         """For each item, the rows that hold it and how often."""
         count = int(self.items.max(initial=-1)) + 1
         return SparseArray(self.starts, self.items, self.counts, count).transposed.for_kernels()
-
-
-@Kernel
-def _scatter(
-    starts: Indices, items: Indices, counts: Vector, holders: Any,
-    top: int, start: int, height: int, width: int, out: OutMatrix2D,
-) -> None:  # fmt: skip
-    for i in range(height):
-        for j in range(0, width, WIDTH):
-            store(out, i, j, strip_of(0.0))
-        for entry in range(starts[top + i], starts[top + i + 1]):
-            if items[entry] < len(holders.starts) - 1:
-                first, at = entries_before(holders, items[entry], start + width)
-                while at > first and holders.places[at - 1] >= start:
-                    at -= 1
-                    out[i, holders.places[at] - start] += min(counts[entry], holders.values[at])
-
-
-@Kernel
-def _merge(
-    firsts: Indices, stops: Indices, items: Indices, counts: Vector,
-    their_firsts: Indices, their_stops: Indices, their_items: Indices, their_counts: Vector,
-    out: OutVector,
-) -> None:  # fmt: skip
-    for pair in range(len(out)):
-        mine, theirs = firsts[pair], their_firsts[pair]
-        while mine < stops[pair] and theirs < their_stops[pair]:
-            item, their_item = items[mine], their_items[theirs]
-            if item == their_item:
-                out[pair] += min(counts[mine], their_counts[theirs])
-            mine += item <= their_item
-            theirs += their_item <= item
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

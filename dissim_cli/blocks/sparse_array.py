@@ -7,17 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats, Ints, gather_runs
-from dissim_cli.compiled.kernel import (
-    Indices,
-    Kernel,
-    OutIndices,
-    OutVector,
-    Vector,
-    inlined,
-    writable,
-)
-from dissim_cli.compiled.prefetch import prefetch
+from dissim_cli.arrays import Array, Floats, Ints, gather_runs, writable
 from dissim_cli.errors import refusal
 
 MOST_EXPANDED_BYTES = 8 * 10**9
@@ -86,10 +76,12 @@ class SparseArray:
 
     @cached_property
     def transposed(self) -> "SparseArray":
+        from dissim_cli.blocks.kernels import transpose_entries
+
         starts = np.zeros(self.length + 1, np.int64)
         np.cumsum(np.bincount(self.places, minlength=self.length), out=starts[1:])
         places, values = np.empty(len(self.places), np.int64), np.empty(len(self.places))
-        _deal_out(self.starts, self.places, self.values, starts.copy(), places, values)
+        transpose_entries(self.starts, self.places, self.values, starts.copy(), places, values)
         return SparseArray(starts, places, values, len(self))
 
     def for_kernels(self) -> Lines:
@@ -140,39 +132,6 @@ class SparseArray:
         cells, lines = np.repeat(of_zeros[:, None], self.length, axis=1), self.lines()
         cells[lines, self.places] = convert(self.values, lines)
         return cells
-
-
-@Kernel
-def _deal_out(
-    starts: Indices, places: Indices, values: Vector,
-    next_free: OutIndices, lines: OutIndices, dealt: OutVector,
-) -> None:  # fmt: skip
-    for line in range(len(starts) - 1):
-        for entry in range(starts[line], starts[line + 1]):
-            at = next_free[places[entry]]
-            lines[at], dealt[at], next_free[places[entry]] = line, values[entry], at + 1
-            prefetch(lines, at + 8)  # the processor cannot follow so many streams by itself
-            prefetch(dealt, at + 8)
-
-
-@inlined
-def entries_before(lines: Any, k: int, stop: int) -> tuple[int, int]:
-    """The range of line k's entries whose places are below `stop`."""
-    first, end = lines.starts[k], lines.starts[k + 1]
-    if first < end and lines.places[end - 1] >= stop:
-        low = first
-        while low < end:
-            middle = (low + end) // 2
-            low, end = (middle + 1, end) if lines.places[middle] < stop else (low, middle)
-    return first, end
-
-
-@inlined
-def prefetch_line(lines: Any, k: int) -> None:
-    """Its last entries, for a walk backwards."""
-    for back in range(1, 32, 8):
-        prefetch(lines.places, lines.starts[k + 1] - back)
-        prefetch(lines.values, lines.starts[k + 1] - back)
 
 
 def on_demand(expand: Callable[[Any], Any]) -> Any:

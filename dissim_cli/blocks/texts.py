@@ -12,7 +12,6 @@ from dissim_cli.blocks.base import Block, PairValues
 from dissim_cli.blocks.sets import Sets
 from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, size_bound
 from dissim_cli.compiled.arithmetic import Value, known, where
-from dissim_cli.compiled.kernel import Indices, Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.tiles import Window, scratch_tile
 
 # Jaro's distance is at least a third of 1 - shorter/longer, and a common prefix leaves 0.6 of it.
@@ -49,11 +48,13 @@ class Strings(Block):
     def _distances(self, reference: Self, window: Window) -> Floats:
         from rapidfuzz.process import cdist
 
+        from dissim_cli.blocks.kernels import expand_distinct
+
         mine, rows = self._distinct_in(window.top, window.height)
         theirs, columns = reference._distinct_in(window.start, window.width)
         distances = cdist(mine, theirs, scorer=self._scorer(), dtype=np.float64)
         out = scratch_tile("pair values", window)
-        _expand(distances, rows, columns, out)
+        expand_distinct(distances, rows, columns, out)
         return out
 
     def _scorer(self) -> Any:
@@ -81,14 +82,6 @@ class Strings(Block):
 
 def _where_observed(distance: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
     return where(known(x[0], y[0]), distance, 0)
-
-
-@Kernel
-def _expand(distances: Matrix2D, rows: Indices, columns: Indices, out: OutMatrix2D) -> None:
-    for i in range(len(rows)):
-        source, target = distances[rows[i]], out[i]
-        for j in range(len(columns)):
-            target[j] = source[np.uint64(columns[j])]  # unsigned, to skip the test for a negative
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -11,10 +11,9 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numba
-import numpy as np
 from numba import types
 from numba.core import config
 from numba.core.caching import FunctionCache
@@ -34,8 +33,6 @@ OutMatrix2D = Annotated[Floats, types.Array(types.float64, 2, "C")]
 OutIndices = Annotated[Ints, types.Array(types.int64, 1, "C")]
 OutIndexMatrix2D = Annotated[Ints, types.Array(types.int64, 2, "C")]
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
-
-T = TypeVar("T")
 
 _PACKAGE = Path(__file__).parent.parent
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -99,16 +96,6 @@ class Kernel:
 def inlined(function: Callable[..., Any]) -> Any:
     """Make a function callable in kernels, at no cost for the call. It may not allocate."""
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
-
-
-def writable(operands: T) -> T:
-    """Arrays, also in tuples, as the one type that a kernel has met. Dask's may be read-only."""
-    given: Any = operands
-    if isinstance(given, np.ndarray):
-        return operands if given.flags.writeable else given.copy()  # type: ignore[return-value]
-    if not isinstance(given, tuple):
-        return operands
-    return getattr(type(given), "_make", tuple)(map(writable, given))  # type: ignore[return-value]
 
 
 def identify(formula: Callable[..., Any]) -> str:

@@ -1,29 +1,23 @@
 """Patches: blocks of a few rows by WIDTH pairs that a kernel holds in registers.
 
-A table is stored as *panels* of WIDTH rows, column by column. `down` and `across` fetch one
-column's cells for a patch's rows and for its columns, a `lanewise` formula combines them, and
-`store` puts the finished patch into the tile. Each cell that is loaded thus serves many pairs,
-while every pair still adds its terms in column order.
+`down` and `across` fetch one column's cells for a patch's rows and for its columns, a `lanewise`
+formula combines them, and `store` puts the finished patch into the tile. Each cell that is loaded
+thus serves many pairs, while every pair still adds its terms in column order.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from dissim_cli.arrays import Array
-from dissim_cli.compiled.arithmetic import Value
+from dissim_cli.compiled.arithmetic import Value, known
+from dissim_cli.compiled.panels import MOST_HEIGHT, WIDTH
 from dissim_cli.compiled.processor import PROCESSOR
-
-WIDTH = 16
-MOST_HEIGHT = 4
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -40,37 +34,6 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _STRIP = _Lanes(types.float64, WIDTH)
-
-
-def padded(count: int) -> int:
-    return -(-count // WIDTH) * WIDTH
-
-
-def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Array:
-    """Lay out arrays of columns by rows as panels x columns x WIDTH, padded with the last row."""
-    whole, at = rows // WIDTH, 0
-    panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
-    if not whole and len(blocks) > 1:  # so few rows that each step costs more than its cells
-        blocks = [np.concatenate(blocks, dtype=dtype, casting="unsafe")]
-    for block in blocks:
-        part, at = panels[:, at : at + len(block)], at + len(block)
-        if whole:
-            part[:whole] = (
-                block[:, : whole * WIDTH].reshape(len(block), whole, WIDTH).swapaxes(0, 1)
-            )
-        if rows % WIDTH:
-            part[whole] = block[:, -1:]
-            part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]
-    return panels
-
-
-def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
-    """An array that starts on a cache line, so that no load straddles two."""
-    if not (count := math.prod(shape)):
-        return np.empty(shape, dtype)
-    spare = np.empty(count + 64, dtype)
-    offset = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
-    return spare[offset : offset + count].reshape(shape)
 
 
 def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -129,6 +92,22 @@ def lanes_where(condition: Callable[..., Value]) -> Any:
     return _instruction(lambda *kinds: types.int64)(emit)
 
 
+def any_lane(condition: Callable[..., Value]) -> Any:
+    """As `lanewise`, for a condition. It gives whether that holds anywhere."""
+
+    def emit(builder: Any, *arguments: Any) -> Any:
+        if not _lane_count(arguments):
+            return _trace(condition, builder, *arguments)
+        truths = reduce(Value.__or__, _by_register(condition, builder, arguments)).code
+        bits = builder.bitcast(truths, ir.IntType(truths.type.count))
+        return builder.icmp_unsigned("!=", bits, ir.Constant(bits.type, 0))
+
+    return _instruction(lambda *kinds: types.boolean)(emit)
+
+
+any_nan = any_lane(lambda values: ~known(values, values))
+
+
 @_instruction(lambda lanes: types.int64)
 def lowest_lane(builder: Any, lanes: Any) -> Any:
     return builder.cttz(lanes, ir.Constant(ir.IntType(1), 0))
@@ -147,13 +126,18 @@ def _trace(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
 def _trace_by_register(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
     """All steps for one register, then all for the next. Taken a step at a time for the whole
     patch, a formula needs so many registers that AVX2 keeps the running sums in memory."""
-    if not (count := _lane_count(arguments)):
+    if not _lane_count(arguments):
         return _trace(formula, builder, *arguments)
-    step = PROCESSOR.vector_floats
-    results = [formula(*_as_values(builder, arguments, step, at)) for at in range(0, count, step)]
+    results = _by_register(formula, builder, arguments)
     if isinstance(results[0], Value):
         return _join(builder, [result.code for result in results])
     return [_join(builder, [part.code for part in parts]) for parts in zip(*results, strict=True)]
+
+
+def _by_register(formula: Callable[..., Any], builder: Any, arguments: Sequence[Any]) -> list[Any]:
+    step = PROCESSOR.vector_floats
+    starts = range(0, _lane_count(arguments), step)
+    return [formula(*_as_values(builder, arguments, step, start)) for start in starts]
 
 
 def _lane_count(arguments: Sequence[Any]) -> int:
@@ -291,20 +275,6 @@ def lane_numbers(builder: Any) -> Any:
     return ir.Constant(ir.VectorType(ir.DoubleType(), WIDTH), [float(i) for i in range(WIDTH)])
 
 
-@_instruction(lambda lanes, bound: types.boolean)
-def any_below(builder: Any, lanes: Any, bound: Any) -> Any:
-    pieces = _by_register(builder, lanes)
-    bounds = _spread(builder, bound, pieces[0].type.count)
-    return _any(builder, [builder.fcmp_ordered("<", piece, bounds) for piece in pieces])
-
-
-@_instruction(lambda lanes: types.boolean)
-def any_nan(builder: Any, lanes: Any) -> Any:
-    pieces = _by_register(builder, lanes)
-    pairs = zip(pieces[::2], pieces[::-2], strict=True)
-    return _any(builder, [builder.fcmp_unordered("uno", *pair) for pair in pairs])
-
-
 def fold_lanes(combine: Callable[[Value, Value], Value]) -> Any:
     """A function for kernels that combines a strip's lanes, always in the same order."""
 
@@ -331,18 +301,6 @@ def _keep_loop_rolled(builder: Any) -> None:
 
 def _int(value: int) -> Any:
     return ir.Constant(ir.IntType(64), value)
-
-
-def _by_register(builder: Any, lanes: Any) -> list[Any]:
-    step = PROCESSOR.vector_floats
-    starts = range(0, lanes.type.count, step)
-    return [_shuffle(builder, lanes, lanes, range(at, at + step)) for at in starts]
-
-
-def _any(builder: Any, pieces: list[Any]) -> Any:
-    truths = reduce(builder.or_, pieces)
-    bits = builder.bitcast(truths, ir.IntType(truths.type.count))
-    return builder.icmp_unsigned("!=", bits, ir.Constant(bits.type, 0))
 
 
 def _element(builder: Any, array: Any, i: Any, j: Any) -> Any:

@@ -4,7 +4,7 @@ import threading
 from typing import NamedTuple
 
 from dissim_cli.arrays import Floats
-from dissim_cli.compiled.patches import MOST_HEIGHT, WIDTH, aligned_empty, padded
+from dissim_cli.compiled.panels import MOST_HEIGHT, WIDTH, aligned_empty, padded
 
 _of_thread = threading.local()
 

@@ -8,15 +8,8 @@ import numpy as np
 from dissim_cli.arrays import Floats
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, minimum, where
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
-from dissim_cli.compiled.patches import (
-    WIDTH,
-    fold_lanes,
-    lane_numbers,
-    lanewise,
-    store,
-    strip,
-    strip_of,
-)
+from dissim_cli.compiled.panels import WIDTH
+from dissim_cli.compiled.patches import fold_lanes, lane_numbers, lanewise, store, strip, strip_of
 from dissim_cli.engine.pairs import Pairs
 from dissim_cli.measuring.tile_source import Tile
 

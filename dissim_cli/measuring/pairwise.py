@@ -2,7 +2,7 @@
 
 import threading
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from dissim_cli.blocks.table import EncodedTable, equal_complete_rows
 from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.families import family_of
-from dissim_cli.measuring.loops.family import TileKernel
-from dissim_cli.measuring.loops.sparse import PAIR_COST
-from dissim_cli.measuring.tile_source import Tile, TileSource
+from dissim_cli.measuring.tile_source import SPARSE_PAIR_COST, Tile, TileSource
+
+if TYPE_CHECKING:
+    from dissim_cli.measuring.loops.family import TileKernel
 
 
 class PairwiseMatrix(TileSource):
@@ -24,7 +25,7 @@ class PairwiseMatrix(TileSource):
     ) -> None:
         self.config = config
         self.left, self.right = left, left if right is None else right
-        cost = PAIR_COST if config.sparse else left.cost
+        cost = SPARSE_PAIR_COST if config.sparse else left.cost
         super().__init__((left.rows, self.right.rows), right is None, config.meaning, cost)
         self._laying_out = threading.Lock()
 
@@ -32,7 +33,7 @@ class PairwiseMatrix(TileSource):
         return PairwiseMatrix, (self.config, self.left, None if self.same else self.right)
 
     @cached_property
-    def kernel(self) -> TileKernel:
+    def kernel(self) -> "TileKernel":
         with self._laying_out:  # or every thread would lay the tables out at its first tile
             return family_of(self.config).kernel(self.left, None if self.same else self.right)
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints, Mask
-from dissim_cli.compiled.patches import WIDTH
+from dissim_cli.compiled.panels import WIDTH
 
 ROW_STEP, COLUMN_STEP = 4, WIDTH
 """A tile's rows start at a multiple of the first, and its columns at a multiple of the second."""
 TILE_ROWS, TILE_COLUMNS = 64, 4096
+SPARSE_PAIR_COST = 100
+"""The sparse loop's least cost for a pair, in columns of numbers in a dense loop."""
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from dissim_cli.compiled.arithmetic import (
     where,
 )
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutIndices, OutMatrix2D, inlined
+from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import (
-    WIDTH,
     PatchShape,
     fold_lanes,
     lane_numbers,

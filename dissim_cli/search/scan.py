@@ -1,5 +1,6 @@
 """Searching by computing every pair, a tile at a time. It serves any matrix."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -7,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, writable
-from dissim_cli.compiled.patches import WIDTH, lane_of, lanewise, lowest_lane, strip
+from dissim_cli.arrays import Floats, Ints, writable
+from dissim_cli.compiled.arithmetic import maximum
+from dissim_cli.compiled.kernel import Kernel, Matrix2D
+from dissim_cli.compiled.panels import WIDTH
+from dissim_cli.compiled.patches import any_lane, lane_of, lanewise, lowest_lane, strip, strip_of
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import Region, bands, squares
 from dissim_cli.measuring.tile_source import COLUMN_STEP, TILE_ROWS, TileSource
@@ -140,6 +143,7 @@ def _scan(
 
 
 _signed = lanewise(lambda values, sign: values * sign)
+_may_beat = any_lane(lambda values, mine, theirs: values <= maximum(theirs, mine))
 
 
 @Kernel
@@ -154,13 +158,16 @@ def _offer_tile(
         number = lane_of(down(mine.facts, row, ROW), 0)
         for j in range(0, width, WIDTH):
             column, values = start + j, _signed(strip(tile, i, j), rules.sign)
+            first = column - first_column
+            limit = strip(their_worst, 0, first) if len(of_columns.values) else strip_of(-math.inf)
+            if not _may_beat(values, worst[0, slot], limit):
+                continue
             numbers = across(theirs.facts, column, ROW)
             if beats(values, numbers, worst[0, slot], worst[1, slot]):
                 offered = eligible(values, mine, row, theirs, column, rules, False)
                 offer_strip(of_rows, slot, offered, numbers)
             if len(of_columns.values):
-                first = column - first_column
-                limit, limit_row = strip(their_worst, 0, first), strip(their_worst, 1, first)
+                limit_row = strip(their_worst, 1, first)
                 if beats(values, number, limit, limit_row):
                     offered = eligible(values, mine, row, theirs, column, rules, True)
                     lanes = beats(offered, number, limit, limit_row)

@@ -12,13 +12,13 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.kernel import Kernel, inlined
-from dissim_cli.compiled.patches import WIDTH
+from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.measuring.loops.bounds import FLAGS, LABELS
 from dissim_cli.measuring.loops.family import Bounds
 
-LEAF_ROWS = 64
+LEAF_ROWS = 128
 """A part with more rows becomes a node."""
-_UNSPLIT_ROWS = 24
+_UNSPLIT_ROWS = 48
 _SAMPLE_ROWS = 32
 _ROWS_PER_CALL = 2**22  # so that Ctrl-C is seen between calls
 _BINS = 64

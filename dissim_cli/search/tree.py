@@ -10,7 +10,8 @@ from dissim_cli.arrays import Array, Floats, Ints, Mask, Words
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import known, maximum, minimum, where
 from dissim_cli.compiled.kernel import Kernel, Panels, WordPanels
-from dissim_cli.compiled.patches import WIDTH, aligned_empty, fold_lanes, lanewise, strip
+from dissim_cli.compiled.panels import WIDTH, aligned_empty
+from dissim_cli.compiled.patches import fold_lanes, lanewise, strip
 from dissim_cli.measuring.loops.bounds import TermPanels
 from dissim_cli.measuring.loops.family import Bounds, Family
 from dissim_cli.search.splitting import divide, labels_as_floats

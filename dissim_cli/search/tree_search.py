@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.kernel import writable
-from dissim_cli.compiled.patches import WIDTH
+from dissim_cli.arrays import Floats, Ints, writable
+from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.engine.regions import Region
 from dissim_cli.measuring.families import family_of
 from dissim_cli.measuring.loops.family import NO_EXTRAS

@@ -55,6 +55,11 @@ def test_help_and_completion_import_nothing_heavy(arguments, environment, expect
     assert not imported & HEAVY
 
 
+@pytest.mark.parametrize("arguments", [("init", PENGUINS[0]), ("describe", *PENGUINS)])
+def test_a_command_that_compares_no_rows_does_without_numba(arguments):
+    assert imports_of(*arguments)[1] & {"numpy", "numba"} == {"numpy"}
+
+
 def test_a_plain_run_does_without_pandas_and_rich(dissim):
     assert imports_of("compute", *PENGUINS, "-o", "m.csv")[1] & {"numpy", "pandas", "rich"} == {
         "numpy"

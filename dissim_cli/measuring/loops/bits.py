@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim_cli.arrays import Array, Mask
-from dissim_cli.compiled.patches import to_panels
+from dissim_cli.compiled.panels import to_panels
 
 
 class Packed(NamedTuple):

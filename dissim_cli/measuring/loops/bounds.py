@@ -10,7 +10,7 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints
 from dissim_cli.compiled.arithmetic import Value, maximum
-from dissim_cli.compiled.patches import WIDTH
+from dissim_cli.compiled.panels import WIDTH
 
 NO_FLOATS, NO_WORDS = np.empty((0, 0, WIDTH)), np.empty((0, 0, WIDTH), np.uint64)
 NO_CODES, NO_WEIGHTS = np.empty((0, 0, WIDTH), np.int16), np.empty(0)

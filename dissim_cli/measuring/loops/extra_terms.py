@@ -10,7 +10,8 @@ from dissim_cli.arrays import Floats
 from dissim_cli.blocks.terms import ExtraTerm, TermFormula
 from dissim_cli.compiled.arithmetic import Value, add_to
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, identify
-from dissim_cli.compiled.patches import PatchShape, lanewise, to_panels
+from dissim_cli.compiled.panels import to_panels
+from dissim_cli.compiled.patches import PatchShape, lanewise
 from dissim_cli.compiled.tiles import Window
 
 _NUMBERS = 4

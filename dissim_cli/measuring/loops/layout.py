@@ -21,7 +21,8 @@ from dissim_cli.compiled.arithmetic import (
     as_float,
     compare_whole,
 )
-from dissim_cli.compiled.patches import counting, lanewise, to_panels
+from dissim_cli.compiled.panels import to_panels
+from dissim_cli.compiled.patches import counting, lanewise
 from dissim_cli.measuring.loops.bits import Packer
 
 

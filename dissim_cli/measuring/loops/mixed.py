@@ -14,15 +14,8 @@ from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.blocks.terms import TermRules, reciprocals
 from dissim_cli.compiled.arithmetic import Operand, Value, add_ones, add_to, maximum, minimum
-from dissim_cli.compiled.patches import (
-    LISTED_PAIRS,
-    WIDTH,
-    PatchShape,
-    counting,
-    lanewise,
-    padded,
-    to_panels,
-)
+from dissim_cli.compiled.panels import WIDTH, padded, to_panels
+from dissim_cli.compiled.patches import LISTED_PAIRS, PatchShape, counting, lanewise
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.bits import Packer

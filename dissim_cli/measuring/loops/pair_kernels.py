@@ -15,7 +15,7 @@ from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, Vector
 from dissim_cli.compiled.patches import lanewise
 from dissim_cli.measuring import row_functions
 from dissim_cli.measuring.config import KernelFormula
-from dissim_cli.measuring.loops.vector_kernels import VectorVariant, headroom, larger_difference
+from dissim_cli.measuring.loops.vector_kernels import VectorVariant, any_unsafe, larger_difference
 
 _compiled = register_jitable(error_model="numpy")
 
@@ -66,7 +66,7 @@ def _rescuer(variant: Any) -> Any:
     add_share, finish_shares = lanewise(variant.add_share), lanewise(variant.finish_shares)
 
     def rescued(value: float, sums: Any, x: Any, y: Any, units: Any, whole: float) -> Any:
-        if headroom(sums[0]) >= 0:
+        if not any_unsafe(sums[0]):
             return value
         largest = shares = 0.0
         for k in range(len(x)):

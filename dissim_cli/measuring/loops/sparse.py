@@ -10,7 +10,7 @@ from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.sparse_array import Lines, SparseArray
 from dissim_cli.blocks.table import EncodedTable
-from dissim_cli.compiled.patches import padded
+from dissim_cli.compiled.panels import padded
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.family import Explanation, Family, TileKernel
@@ -23,9 +23,10 @@ from dissim_cli.measuring.loops.sparse_kernels import (
 )
 from dissim_cli.measuring.loops.sparse_sums import SparsePlan, plan_for
 from dissim_cli.measuring.loops.vectors import powers_towards_one
+from dissim_cli.measuring.tile_source import SPARSE_PAIR_COST
 
 # What the steps cost for a pair, in columns of numbers in a dense loop.
-PAIR_COST, _SHARED_ENTRY_COST, _MERGED_ENTRY_COST, _BINARY_COST = 100, 40, 100, 1 / 40
+_SHARED_ENTRY_COST, _MERGED_ENTRY_COST, _BINARY_COST = 40, 100, 1 / 40
 _SAMPLE_ROWS = 64
 _MOST_DENSE_CELLS = 2**28
 """Past this, a table that is mostly 0 takes the sparse loop for the sake of memory alone."""
@@ -37,7 +38,9 @@ def sparse_loop_pays(config: MeasureConfig, reference: EncodedTable) -> bool:
     """Judged on an even sample of the rows."""
     dense_cost = reference.width * (_BINARY_COST if reference.of_kind(Flags) else 1)
     is_large = reference.width * reference.rows > _MOST_DENSE_CELLS
-    if (dense_cost <= PAIR_COST and not is_large) or not (plan := plan_for(config, reference)):
+    if (dense_cost <= SPARSE_PAIR_COST and not is_large) or not (
+        plan := plan_for(config, reference)
+    ):
         return False
     if plan.weights.weights.max() > _WIDEST_WEIGHTS * plan.weights.weights.min():
         return False
@@ -50,7 +53,7 @@ def sparse_loop_pays(config: MeasureConfig, reference: EncodedTable) -> bool:
     merged = 1 if plan.merges_every_pair else 1 - sample.complete_rows().mean() ** 2
     cost = _SHARED_ENTRY_COST * shared + _MERGED_ENTRY_COST * merged * 2 * sizes.sum() / rows
     is_pair_by_pair = getattr(config.measure, "prepare_pair", None) is not None  # in either loop
-    return bool(is_large or is_pair_by_pair or PAIR_COST + cost < dense_cost)
+    return bool(is_large or is_pair_by_pair or SPARSE_PAIR_COST + cost < dense_cost)
 
 
 def _listed(table: EncodedTable, plan: SparsePlan) -> SparseArray:

@@ -13,18 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.blocks.sparse_array import entries_before, prefetch_line
+from dissim_cli.blocks.kernels import entries_before, prefetch_line
 from dissim_cli.compiled.arithmetic import Value, where
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
-from dissim_cli.compiled.patches import (
-    WIDTH,
-    any_nan,
-    lanes_where,
-    lanewise,
-    store,
-    strip,
-    strip_of,
-)
+from dissim_cli.compiled.panels import WIDTH
+from dissim_cli.compiled.patches import any_nan, lanes_where, lanewise, store, strip, strip_of
 from dissim_cli.measuring.loops.pair_kernels import RunningSums, compiled_row_functions, pair_value
 from dissim_cli.measuring.loops.vector_kernels import SAFE_TOTAL, VectorVariant
 

@@ -16,7 +16,7 @@ from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, 
 from dissim_cli.compiled.kernel import Kernel, OutMatrix2D, Panels, Vector
 from dissim_cli.compiled.patches import (
     PatchShape,
-    any_below,
+    any_lane,
     any_nan,
     lanewise,
     store,
@@ -120,14 +120,14 @@ class VectorVariant(Variant):
                 x, y = down(left.values, row, k), across(right.values, column, k)
                 sums = step(sums, x, y, weights.multipliers[k], weights.weights[k])
             values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], weights.whole)
-            if not (is_norm and any_below(headroom(sums[0]), 0.0)):
+            if not (is_norm and any_unsafe(sums[0])):
                 return values
             # As `hypot` does: take each difference as a share of the pair's largest.
             largest = shares = zero
             for k in range(len(weights.units)):
                 x, y = down(left.values, row, k), across(right.values, column, k)
                 largest = larger_difference(largest, x, y, weights.units[k])
-            if not any_below(_rescue_mark(sums[0], largest), 0.0):  # they were equal rows
+            if not _any_to_rescue(sums[0], largest):  # they were equal rows
                 return values
             for k in range(len(weights.units)):
                 x, y = down(left.values, row, k), across(right.values, column, k)
@@ -164,8 +164,7 @@ def _needs_rescue(total: Value, largest: Value) -> Value:
     return where(_is_safe(total) | largest.equals(math.inf), 0, largest) > 0
 
 
-headroom = lanewise(lambda total: where(_is_safe(total), 0, -1))
-_rescue_mark = lanewise(lambda total, largest: where(_needs_rescue(total, largest), -1, 0))
+any_unsafe, _any_to_rescue = any_lane(lambda total: ~_is_safe(total)), any_lane(_needs_rescue)
 larger_difference = lanewise(lambda largest, x, y, unit: maximum(abs(x - y) * unit, largest))
 
 

@@ -10,7 +10,7 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import Value, minimum, where
-from dissim_cli.compiled.patches import WIDTH, padded, to_panels
+from dissim_cli.compiled.panels import WIDTH, padded, to_panels
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops import covariance

@@ -1,0 +1,44 @@
+"""Panels: a table stored WIDTH rows at a time, column by column, as kernels read it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dissim_cli.arrays import Array
+
+WIDTH = 16
+MOST_HEIGHT = 4
+"""Of a patch, in rows."""
+
+
+def padded(count: int) -> int:
+    return -(-count // WIDTH) * WIDTH
+
+
+def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Array:
+    """Lay out arrays of columns by rows as panels x columns x WIDTH, padded with the last row."""
+    whole, at = rows // WIDTH, 0
+    panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
+    if not whole and len(blocks) > 1:  # so few rows that each step costs more than its cells
+        blocks = [np.concatenate(blocks, dtype=dtype, casting="unsafe")]
+    for block in blocks:
+        part, at = panels[:, at : at + len(block)], at + len(block)
+        if whole:
+            part[:whole] = (
+                block[:, : whole * WIDTH].reshape(len(block), whole, WIDTH).swapaxes(0, 1)
+            )
+        if rows % WIDTH:
+            part[whole] = block[:, -1:]
+            part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]
+    return panels
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+    """An array that starts on a cache line, so that no load straddles two."""
+    if not (count := math.prod(shape)):
+        return np.empty(shape, dtype)
+    spare = np.empty(count + 64, dtype)
+    offset = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    return spare[offset : offset + count].reshape(shape)
