@@ -18,7 +18,7 @@ from dissim_cli.measuring.loops.family import Bounds
 
 LEAF_ROWS = 128
 """A part with more rows becomes a node."""
-_UNSPLIT_ROWS = 48
+UNSPLIT_ROWS = 48
 _SAMPLE_ROWS = 32
 _ROWS_PER_CALL = 2**22  # so that Ctrl-C is seen between calls
 _BINS = 64
@@ -56,7 +56,7 @@ def divide(bounds: Bounds, count: int, groups: Ints | None) -> Division:
     sample = np.empty((columns.cells.shape[1], _SAMPLE_ROWS))
     scratch = np.empty(count, np.int64), sample, np.empty(_BINS)
     while pending[0]:
-        _divide_some(columns, division, pending, scratch)
+        _divide_some(columns, division, pending, scratch, LEAF_ROWS, UNSPLIT_ROWS)
     made = int(pending[1])
     return Division(division.order, starts[:made], sizes[:made], children[:made])
 
@@ -198,7 +198,9 @@ def _split(columns: _Columns, order: Ints, start: int, size: int, scratch: Any) 
 
 
 @Kernel
-def _divide_some(columns: Any, division: Any, pending: Any, scratch: Any) -> None:
+def _divide_some(
+    columns: Any, division: Any, pending: Any, scratch: Any, leaf_rows: int, unsplit_rows: int
+) -> None:
     order, starts, sizes, children = division
     rows_handled = 0
     while pending[0] and rows_handled < _ROWS_PER_CALL:
@@ -209,14 +211,14 @@ def _divide_some(columns: Any, division: Any, pending: Any, scratch: Any) -> Non
             for child in range(free):
                 largest = child if sizes[node, child] > sizes[node, largest] else largest
             start, size = starts[node, largest], sizes[node, largest]
-            if size <= _UNSPLIT_ROWS:
+            if size <= unsplit_rows:
                 break
             first = _split(columns, order, start, size, scratch)
             sizes[node, largest] = first
             starts[node, free], sizes[node, free] = start + first, size - first
             rows_handled += size
         for child in range(WIDTH):
-            if sizes[node, child] > LEAF_ROWS:
+            if sizes[node, child] > leaf_rows:
                 new = children[node, child] = pending[1]
                 starts[new, 0], sizes[new, 0] = starts[node, child], sizes[node, child]
                 pending[0], pending[1] = pending[0] + 1, new + 1

@@ -12,6 +12,7 @@ import pytest
 from dissim_cli.engine.dask_executor import Cluster
 from dissim_cli.engine.regions import Region
 from dissim_cli.errors import MachineError
+from dissim_cli.search import finding
 from tests.conftest import COMMAND
 from tests.dask_cluster import LocalCluster, wait_until
 from tests.random_tables import MIXED_SCHEMA, mixed
@@ -86,6 +87,12 @@ def test_results_are_those_of_a_local_run(dissim, cluster, command, out):
         mixed(4500), MIXED_SCHEMA, command, "-o", f"far-{out}", "--scheduler", cluster.address
     )
     assert of_store(f"far-{out}") == local
+
+
+def test_the_search_tree_goes_to_the_workers(dissim, cluster, monkeypatch):
+    monkeypatch.delattr(finding, "RowScan")  # so that the run fails unless it takes the tree
+    job = mixed(6000, gaps=0)[["x0", "c0"]], MIXED_SCHEMA, "neighbors", "-o", "-"
+    assert dissim.on(*job, "--scheduler", cluster.address).stdout == dissim.on(*job).stdout
 
 
 def test_checks_are_those_of_a_local_run(dissim, cluster):

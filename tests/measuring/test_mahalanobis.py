@@ -62,3 +62,13 @@ def test_a_label_is_explained_as_one_column(frame):
 def test_refusals(frame, options, words):
     with pytest.raises(InputError, match=words):
         matrix(frame, LABELS, **options)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_values_whose_squares_no_float_holds(size):
+    values = np.random.default_rng(0).normal(size=(9, 3))
+    with pytest.raises(InputError, match="scale: range"):
+        matrix(values * size, measure="mahalanobis")
+    scaled = {"columns": {"*": {"type": "numeric", "scale": "range"}}}
+    found = matrix(values * size, scaled, measure="mahalanobis", layout="condensed").values
+    assert_allclose(found, pdist(values, "mahalanobis"))

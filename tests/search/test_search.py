@@ -13,7 +13,7 @@ from dissim_cli.blocks.numbers import Angles
 from dissim_cli.engine.passes import Engine, Threads
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.job import Inputs, prepare
-from dissim_cli.search import finding
+from dissim_cli.search import finding, splitting
 from dissim_cli.search.finding import search_all
 from dissim_cli.search.linking import linked_groups
 from dissim_cli.search.request import Search
@@ -33,6 +33,8 @@ def always_the_tree():
             ("TREE_PAIR_COST", 1e-9),
         ):
             patch.setattr(finding, name, value)
+        patch.setattr(splitting, "LEAF_ROWS", 32)  # so that small tables make deep trees
+        patch.setattr(splitting, "UNSPLIT_ROWS", 12)
         yield
 
 

@@ -14,6 +14,7 @@ from dissim_cli.errors import refusal
 from dissim_cli.text import plural, quote
 
 _LEAST_OWN_VARIANCE = 1e-12
+_MOST_SIZE = 1e140
 MOST_LABELS = 2000
 """In all the nominal columns together. The covariance has a row and a column for each."""
 
@@ -85,6 +86,13 @@ def of_rows(
             "compare fewer columns, or use euclidean with `scale: zscore` or adjusted_euclidean",
         )
     centred = complete - complete[:, :1]
+    sizes = np.abs(centred).max(axis=1)
+    if (is_extreme := (sizes > _MOST_SIZE) | ((sizes > 0) & (sizes < 1 / _MOST_SIZE))).any():
+        raise refusal(
+            f"mahalanobis cannot square the values of "
+            f"{quote(reference.names[owners[is_extreme.argmax()]])}: they are too large or small.",
+            "give that column `scale: range`, which changes no distance",
+        )
     centred -= centred.mean(axis=1, keepdims=True)
     matrix: Floats = centred @ centred.T / (rows - 1)
     constant = np.flatnonzero(np.diag(matrix) == 0)
