@@ -71,10 +71,8 @@ class TreeSearch(Plan):
         return np.concatenate([order[order >= 0], places[places >= 0]])
 
     def tasks(self, queries: Ints, task_pairs: int) -> tuple[Task, Iterable[Region]]:
-        step = int(
-            np.clip(task_pairs / 4 / self.work_per_query, 1, _MOST_TASK_ROWS * task_pairs / 2**24)
-        )
-        step = min(step, max(len(queries) // 16, 256))
+        step = int(min(task_pairs / 4 / self.work_per_query, _MOST_TASK_ROWS * task_pairs / 2**24))
+        step = min(max(step, 1), max(len(queries) // 16, 256))
         rows = range(len(queries))
         return _TreeTask(self, queries), (Region(rows[at : at + step], rows) for at in rows[::step])
 
