@@ -1,25 +1,24 @@
-"""Parsing long columns side by side. Arrow and NumPy release the GIL."""
+"""Parsing long columns side by side."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import pyarrow as pa
 
 from dissim_cli.attributes.field import MOST_PROBLEMS
 from dissim_cli.errors import Problems
+from dissim_cli.tables.threads import thread_pool
 
 T = TypeVar("T")
 
 _LEAST_CELLS = 50_000
 _MANY_CELLS = 500_000
-_MOST_THREADS = 8
 
 
 def run_all(calls: Sequence[Callable[[], T]], cells_each: int) -> list[T]:
     """The result of each call, or the input errors of all."""
     if len(calls) > 1 and cells_each >= _LEAST_CELLS:
-        with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+        with thread_pool() as pool:
             calls = [pool.submit(call).result for call in calls]
         if cells_each >= _MANY_CELLS:
             pa.default_memory_pool().release_unused()  # what the threads have left behind

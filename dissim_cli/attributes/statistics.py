@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Profile
 from dissim_cli.blocks.sparse_array import SparseArray
+from dissim_cli.tables.threads import thread_pool
 
 NumberCells: TypeAlias = Floats | SparseArray
 
@@ -45,6 +47,10 @@ def filled_columns(values: NumberCells) -> Iterator[tuple[Ints, Floats, int]]:
         observed = ~np.isnan(part)
         if observed.all():
             yield first + np.arange(len(part)), part, 0
+            continue
+        if len(part) == 1:  # a long column, which is not worth another copy
+            if observed.any():
+                yield np.array([first]), part[0][observed[0]][None], 0
             continue
         counts = observed.sum(axis=1)
         for count in np.unique(counts[counts > 0]).tolist():
@@ -97,9 +103,11 @@ def means_and_deviations(values: Floats, repeats: int = 0) -> tuple[Floats, Floa
     A column's first value counts `repeats` more times.
     """
     count = values.shape[-1] + repeats
-    units = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=-1))[1])
+    largest = np.maximum(values.max(axis=-1), -values.min(axis=-1))
+    units = np.ldexp(0.5, np.frexp(largest)[1])
     firsts = values[..., 0] / units
-    centred = values / units[..., None] - firsts[..., None]
+    centred = values / units[..., None]
+    centred -= firsts[..., None]
     shifts = centred.sum(axis=-1) / count
     centred -= shifts[..., None]
     centred *= centred
@@ -108,13 +116,20 @@ def means_and_deviations(values: Floats, repeats: int = 0) -> tuple[Floats, Floa
 
 
 def number_profiles(values: NumberCells) -> Iterator[Profile]:
-    rows = values.shape[1]
-    for part in _in_parts(values):
-        profiles: list[Profile] = [{"missing": rows} for _ in range(len(part))]
-        for columns, cells, zeros in filled_columns(part):
-            for at, profile in zip(columns.tolist(), _profiles(cells, zeros, rows), strict=True):
-                profiles[at] = profile
-        yield from profiles
+    parts = _in_parts(values)
+    if isinstance(values, SparseArray) or values.shape[1] < _CELLS_AT_ONCE:
+        return chain.from_iterable(map(_profiles_of_part, parts))
+    with thread_pool() as pool:  # long columns are worth a thread each
+        return chain.from_iterable(pool.map(_profiles_of_part, parts))
+
+
+def _profiles_of_part(part: NumberCells) -> list[Profile]:
+    rows = part.shape[1]
+    profiles: list[Profile] = [{"missing": rows} for _ in range(len(part))]
+    for columns, cells, zeros in filled_columns(part):
+        for at, profile in zip(columns.tolist(), _profiles(cells, zeros, rows), strict=True):
+            profiles[at] = profile
+    return profiles
 
 
 def _in_parts(values: NumberCells) -> Iterator[NumberCells]:

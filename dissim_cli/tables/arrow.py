@@ -4,7 +4,7 @@
 These work on the buffers instead.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from dissim_cli.arrays import Array, Ints, Mask
 
 NARROW_OFFSETS = 2**31 - 1  # the bytes that an ordinary array of text can hold
+_PIECE_ROWS = 2**16
 
 
 def from_texts(texts: Sequence[str]) -> Any:
     joined = "".join(texts)
-    pieces = texts if joined.isascii() else [text.encode() for text in texts]
-    lengths = np.fromiter(map(len, pieces), np.int64, len(texts))
+    parts = texts if joined.isascii() else [text.encode() for text in texts]
+    lengths = np.fromiter(map(len, parts), np.int64, len(texts))
     return from_text_buffer(joined.encode(), np.cumsum(lengths))
 
 
@@ -56,6 +57,13 @@ def blanks(count: int) -> Any:
     return pa.chunked_array([cells.cast(pa.string())])
 
 
+def pieces(array: Any) -> Iterator[Any]:
+    """Short contiguous arrays, which copy nothing."""
+    for chunk in array.chunks if isinstance(array, pa.ChunkedArray) else [array]:
+        for start in range(0, len(chunk), _PIECE_ROWS):
+            yield chunk[start : start + _PIECE_ROWS]
+
+
 def whole(array: Any) -> Any:
     """One contiguous array, however many chunks it came in."""
     if not isinstance(array, pa.ChunkedArray):
@@ -83,6 +91,19 @@ def is_among(texts: Any, choices: Sequence[str]) -> Mask:
     if texts.type != choice_cells.type:  # or Arrow would cast the texts, which are far more
         choice_cells = choice_cells.cast(pa.string())
     return to_mask(whole(pc.is_in(texts, value_set=choice_cells)))
+
+
+def equals(texts: Any, text: str) -> Mask:
+    return to_mask(pc.equal(texts, from_texts([text]).cast(texts.type)[0]))
+
+
+def empty_as_null(texts: Any) -> Any:
+    """For one array, whose text is not copied."""
+    filled = to_mask(pc.binary_length(texts).cast(pa.bool_()))
+    _, offsets, data = texts.buffers()
+    offsets = offsets.slice(texts.offset * (8 if texts.type == pa.large_string() else 4))
+    validity = from_numpy(filled).buffers()[1]
+    return pa.Array.from_buffers(texts.type, len(texts), [validity, offsets, data])
 
 
 def is_blank(texts: Any) -> Mask:

@@ -17,7 +17,6 @@ from dissim_cli.tables.source import Source
 from dissim_cli.text import printable
 
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_ROWS_AT_ONCE = 2**16
 
 
 Kind = Literal["text", "number", "boolean", "instant", "duration", "list", "other"]
@@ -116,23 +115,16 @@ class Column:
         """
         if self._stored.type not in (pa.string(), pa.large_string()):
             return None
-        values = np.empty(len(self))
-        for start in range(0, len(self), _ROWS_AT_ONCE):
-            texts = arrow.whole(self._stored[start : start + _ROWS_AT_ONCE])
-            filled = pc.binary_length(texts).cast(pa.bool_())
-            is_full = filled.true_count == len(texts)
+        values, start = np.empty(len(self)), 0
+        for texts in map(arrow.empty_as_null, arrow.pieces(self._stored)):
             try:
-                numbers = plain_numbers(texts if is_full else texts.filter(filled))
+                numbers = plain_numbers(texts)
             except pa.ArrowInvalid:
                 return None
-            if np.isnan(numbers).any():  # the word NaN, which may not be a marker
-                return None
-            part = values[start : start + len(texts)]
-            if is_full:
-                part[:] = numbers
-            else:
-                part[:] = np.nan
-                part[arrow.to_mask(filled)] = numbers
+            if np.count_nonzero(np.isnan(numbers)) > texts.null_count:
+                return None  # the word NaN, which may not be a marker
+            values[start : start + len(texts)] = numbers
+            start += len(texts)
         return values
 
     def microseconds(self) -> Floats:

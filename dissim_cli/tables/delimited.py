@@ -22,7 +22,7 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")  # among equals, the one least likely i
 _NO_DELIMITER = "\x1f"  # reads each line as one cell
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?:\r|\n)', re.IGNORECASE)
 _SAMPLE_BYTES = 2**24
-_SAMPLE_CELLS, _LEAST_SAMPLE_ROWS = 200_000, 6
+_SAMPLE_CELLS, _SAMPLE_CHARACTERS, _LEAST_SAMPLE_ROWS = 200_000, 2**21, 6
 
 
 @dataclass
@@ -89,10 +89,13 @@ def _refuse_short_rows(table: Table, body: TextCells, data: bytes, delimiter: st
 
 def _is_enough(sample: list[Record]) -> bool:
     """A few rows will do if they are very wide."""
-    last = [len(row.cells) for row in sample[-_LEAST_SAMPLE_ROWS:] if row.cells]
+    last = [row.cells for row in sample[-_LEAST_SAMPLE_ROWS:] if row.cells]
     if len(sample) < _LEAST_SAMPLE_ROWS or not last:
         return False
-    return len(sample) * min(last) > _SAMPLE_CELLS
+    # Under the wrong delimiter, a wide row is one long cell.
+    first_cell = min(len(cells[0]) for cells in last)
+    width = min(map(len, last))
+    return len(sample) * width > _SAMPLE_CELLS or len(sample) * first_cell > _SAMPLE_CHARACTERS
 
 
 def _best_reading(

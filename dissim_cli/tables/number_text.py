@@ -28,8 +28,8 @@ def to_numbers(texts: Any, mark: str) -> Floats:
 
 
 def plain_numbers(texts: Any) -> Floats:
-    """As programs write them. Raises `pa.ArrowInvalid` at any other text."""
-    return arrow.to_numpy(texts.cast(pa.float64()), np.float64)
+    """As programs write them, or NaN where null. Raises `pa.ArrowInvalid` at any other text."""
+    return arrow.to_numpy(texts.cast(pa.float64()), np.float64, null=np.nan)
 
 
 def numbers_or_nan(texts: Any, mark: str) -> Floats:

@@ -4,7 +4,7 @@ Arrow is ten times as fast. It takes files with one record on each line and no p
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -22,10 +22,12 @@ from dissim_cli.tables.header import Record, looks_numeric
 from dissim_cli.tables.records import read_records
 from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
+from dissim_cli.tables.threads import thread_pool
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _END_OF_ROW = b"\x1e"
-_BYTES_AT_ONCE = 2**23  # given a whole file, Arrow holds a second copy of it
+_BYTES_AT_ONCE = 2**22  # for each thread
+_BLOCK_BYTES = 2**23  # more than that, so that a part becomes one chunk
 _TALL = 10  # rows for each column, from which an array for each column pays
 
 
@@ -78,13 +80,21 @@ class _Body:
             count += data.count(b"\r", start, end) - data.count(b"\r\n", start, end)
         return count
 
-    def parts(self) -> Iterator[tuple[int, int]]:
-        """Where each of some runs of whole lines starts and stops."""
+    def parts(self) -> Iterator[slice]:
+        """Runs of whole lines."""
         start = self.start
         while start < self.end:
             stop = self.data.find(b"\n", start + _BYTES_AT_ONCE, self.end) + 1 or self.end
-            yield start, stop
+            yield slice(start, stop)
             start = stop
+
+    def read_parts(self, read: Callable[[slice], Any | None]) -> Any | None:
+        """One Arrow table of those that `read` makes of the parts, or None if it fails on any."""
+        with thread_pool() as pool:
+            tables = list(pool.map(read, self.parts()))
+        if len(tables) > 1:
+            pa.default_memory_pool().release_unused()  # or Arrow keeps its parser's buffers
+        return None if any(table is None for table in tables) else pa.concat_tables(tables)
 
     def suits_arrow(self) -> bool:
         data, separator = self.data, self.delimiter.encode()
@@ -94,7 +104,7 @@ class _Body:
             return True
         if b' "' in data and any(b + b' "' in data for b in (separator, b" ", b"\n", b"\r")):
             return False
-        return all(self._closes_its_quotes(*part) for part in self.parts())
+        return all(self._closes_its_quotes(part.start, part.stop) for part in self.parts())
 
     def _closes_its_quotes(self, start: int, stop: int) -> bool:
         """Arrow would close one that is still open on the last line."""
@@ -111,7 +121,9 @@ class _Body:
         try:
             table = arrow_csv.read_csv(
                 pa.BufferReader(pa.py_buffer(text)),
-                arrow_csv.ReadOptions(column_names=names, block_size=max(2**20, len(names) << 12)),
+                arrow_csv.ReadOptions(
+                    column_names=names, block_size=_BLOCK_BYTES, use_threads=False
+                ),
                 arrow_csv.ParseOptions(
                     delimiter=self.delimiter,
                     newlines_in_values=self.is_quoted,
@@ -138,33 +150,31 @@ def _types(sample: Sequence[Record], width: int) -> list[Any]:
 
 
 def _by_columns(body: _Body, types: list[Any]) -> ColumnCells | None:
-    tables = []
-    for start, stop in body.parts():
-        if (table := body.read(memoryview(body.data)[start:stop], types)) is None:
-            return None
-        tables.append(table)
-    if len(tables) > 1:
-        pa.default_memory_pool().release_unused()  # or Arrow keeps its parser's buffers
-    table = pa.concat_tables(tables)
-    return ColumnCells(table.columns) if table.num_rows == body.lines else None
+    table = body.read_parts(lambda part: body.read(memoryview(body.data)[part], types))
+    if table is None or table.num_rows != body.lines:
+        return None
+    return ColumnCells(table.columns)
 
 
 def _flat(body: _Body) -> FlatCells | None:
     """With a line for each cell, Arrow reads rows of any widths as a single column."""
-    chunks = arrow.blanks(1).chunks  # to pad the short rows
-    for start, stop in body.parts():
-        text = body.data[start:stop] + b"\n" * (stop == body.end)
+    delimiters_to_line_ends = bytes.maketrans(body.delimiter.encode(), b"\n")
+
+    def read(part: slice) -> Any | None:
+        text = body.data[part] + b"\n" * (part.stop == body.end)
         if b"\r" in text:
             text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        text = text.replace(b"\n", b"\n%b\n" % _END_OF_ROW).replace(body.delimiter.encode(), b"\n")
-        if (table := body.read(text, [pa.string()])) is None:
-            return None
-        chunks += table.column(0).chunks
-    cells = arrow.whole(pa.chunked_array(chunks))
-    del chunks
+        text = text.replace(b"\n", b"\n%b\n" % _END_OF_ROW).translate(delimiters_to_line_ends)
+        return body.read(text, [pa.string()])
+
+    if (table := body.read_parts(read)) is None:
+        return None
+    padding = arrow.blanks(1)  # for the short rows
+    cells = arrow.whole(pa.chunked_array(padding.chunks + table.column(0).chunks))
+    del table
     if body.is_quoted and arrow.any_contains(cells, "\n"):
         cells = pc.replace_substring(cells, "\n", body.delimiter)
-    ends = np.flatnonzero(arrow.is_among(cells, [_END_OF_ROW.decode()]))
+    ends = np.flatnonzero(arrow.equals(cells, _END_OF_ROW.decode()))
     if len(ends) != body.lines:  # some quoted cell spans lines
         return None
     starts = np.append(0, ends[:-1]) + 1
