@@ -27,6 +27,10 @@ _KEPT_KEYS = ("id", "missing", "normalize", "scale", "balance", "gaps", "csv", "
 _OF_ONE_FILE = ("skip_rows", "skip_after_header", "footer_rows", "sheet")
 """These describe the reference's file, and would cost another file its rows."""
 _STORED_NAMES = {"observed": "seen"}
+_LACKING_COLUMN_FIXES = (
+    "add the column to this table; its cells may be blank",
+    "if it is an outcome, give it `weight: 0` in the schema and make the model again",
+)
 
 
 def fitted_document(fitted: FittedMeasure) -> dict[str, Any]:
@@ -79,7 +83,7 @@ def fitted_from(document: Mapping[str, Any], name: str) -> FittedMeasure:
         for entry in root["columns"].values():
             if isinstance(entry, dict) and entry.get("match") == "exact":
                 entry["match"] = "cased"
-    schema = schema_from(Document(name, root))
+    schema = schema_from(Document(name, root, _LACKING_COLUMN_FIXES))
     settings = document.get("settings", {})  # which dissim 0.1 did not write
     schema = replace(schema, presence=bool(settings.get("presence")))
     runs = in_runs(Run(entry, [key], [0]) for key, entry in schema.columns.items() if entry)

@@ -170,7 +170,8 @@ class _Binder:
             else:
                 with self._problems.gather():
                     asked_by = self._schema.document.where("columns", name)
-                    positions = [headers.require(source, asked_by) for source in sources]
+                    fixes = self._schema.document.lacking_column_fixes
+                    positions = [headers.require(source, asked_by, *fixes) for source in sources]
                     rival = owners.get(positions[0])
                     if rival is not None and fold(rival) == fold(name):
                         message = f"{quote(rival)} and {quote(name)} name the same column."

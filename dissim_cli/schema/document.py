@@ -36,9 +36,11 @@ class Items(list[Any]):
 
 
 class Document:
-    def __init__(self, name: str, root: Any) -> None:
+    def __init__(self, name: str, root: Any, lacking_column_fixes: Sequence[str] = ()) -> None:
         self.name = name
         self.root = root
+        self.lacking_column_fixes = lacking_column_fixes
+        """What to suggest if a table lacks a column that the document names."""
 
     def where(self, *path: str | int) -> str:
         """The file and the line of the deepest part of the path that is there."""

@@ -32,12 +32,12 @@ class Headers:
             )
         return found[0] if found else None
 
-    def require(self, name: str, asked_by: str) -> int:
+    def require(self, name: str, asked_by: str, *fixes: str) -> int:
         if (at := self.find(name)) is None:
             headers = self._table.headers
             near = suggestion(name, headers[:2000]) or f" It has {listing(headers)}."
             message = f"there is no column {quote(name)}, which {asked_by} names.{near}"
-            raise refusal(message, where=self._table.source.where_header())
+            raise refusal(message, *fixes, where=self._table.source.where_header())
         return at
 
     def has(self, name: str) -> bool:

@@ -158,6 +158,20 @@ def test_unusable_models(path, value, words):
         assign(VERSION_1 / "table.csv", model)
 
 
+def test_both_fixes_for_a_column_that_new_rows_lack_work():
+    old = pd.DataFrame({"age": [20, 21, 60, 61], "left": ["yes", "yes", "no", "no"]})
+    new = pd.DataFrame({"age": [61, 20]})
+
+    def model(weight):
+        columns = {"age": "numeric", "left": {"type": "nominal", "weight": weight}}
+        return cluster(old, {"columns": columns}, k=2, model=True).attrs["model"]
+
+    with pytest.raises(InputError, match=r'(?s)no column "left".*may be blank.*`weight: 0`'):
+        assign(new, model(1))
+    for found in assign(new.assign(left=""), model(1)), assign(new, model(0)):
+        assert (old["age"][found["representative"]] > 40).tolist() == [True, False]
+
+
 def test_a_cut_file_is_no_model(dissim):
     cut = dissim.write("m.json", (VERSION_1 / "clusters_pam.json").read_bytes()[:900])
     said = dissim("assign", VERSION_1 / "table.csv", "--model", cut, "-o", "a.csv", exit_code=2)
