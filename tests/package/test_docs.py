@@ -1,10 +1,7 @@
 """The manual's examples run, and what is generated is fresh."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -18,35 +15,52 @@ from dissim_cli.schema.model import Settings, schema_from
 from dissim_cli.tables.read_options import CsvOptions
 from docs.generate import generated
 from tests.conftest import PENGUINS, ROOT
+from tests.package.manual import COMMANDS, PAGES, Reader, blocks, run, shows
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-}
-RUNNERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"], "r": ["Rscript", "-e"]}
-"""Other blocks, such as `console`, show what needs a clone, a cluster or the user's own files."""
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
-
-
-def run(*command):
-    return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+GATE = ROOT / "docs" / "recipes" / "gate.md"
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem
 )
-def test_examples(dissim, page):
-    for folder in ("sample_data", "schemas"):
-        shutil.copytree(ROOT / folder, folder)
-    for language, code in blocks(page):
-        if language == "yaml" and "columns:" in code:
-            assert schema_from(parse_document(code, page.name)).columns
-        elif language in RUNNERS and shutil.which(RUNNERS[language][0]):
-            done = run(*RUNNERS[language], code)
-            assert done.returncode == 0, code + done.stderr
+def test_examples_run_and_print_what_is_shown(dissim, page):
+    shutil.copytree(ROOT / "sample_data", "sample_data")
+    if page.parent.name != "recipes":  # a recipe makes its own schema
+        shutil.copytree(ROOT / "schemas", "schemas")
+    reader, printed = Reader(dissim), ""
+    for block in blocks(page):
+        if block.language in COMMANDS:
+            printed = reader.run(block)
+        elif block.is_output:
+            assert printed is None or shows(block.code, printed), f"It printed:\n{printed}"
+        elif block.file:
+            dissim.write(block.file, block.code)
+        elif block.language == "yaml" and "columns:" in block.code:
+            assert schema_from(parse_document(block.code, page.name)).columns
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_right"),
+    [
+        ("a 1.5\nb\nc\n", True),
+        ("...\nc\n", True),
+        ("a 1.5\n...\n", True),
+        ("a 1.5\nb\n", False),
+        ("a 1.5\nc\n", False),
+        ("a 1\n...\n", False),
+        ("a ...\nb\nc\n", False),
+        ("c\n...\na 1.5\n", False),
+        ("a 1.5\nb\nc\n...\n", False),
+    ],
+)
+def test_only_dots_stand_for_other_lines(shown, is_right):
+    assert shows(shown, "a 1.5\nb\nc\n") == is_right
+
+
+def test_the_readme_links_to_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"]({path})" not in readme] == []
 
 
 def test_generated_files_are_fresh():
@@ -55,16 +69,14 @@ def test_generated_files_are_fresh():
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             path = page.parent / (target or page.name)
             assert path.exists(), (page.name, target)
             if anchor:
                 headings = re.findall("^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
-                    page.name,
-                    anchor,
-                )
+                words = [re.sub(r"[^\w -]", "", heading.lower()) for heading in headings]
+                assert anchor in [text.replace(" ", "-") for text in words], (page.name, anchor)
 
 
 def test_every_key_type_and_format_is_in_the_manual():
@@ -86,7 +98,7 @@ def recipe(dissim):
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_the_makefile_rebuilds_only_what_changed_and_keeps_failing(dissim, recipe):
-    assert Path("Makefile").read_text() in (ROOT / "docs" / "checks.md").read_text("utf-8")
+    assert Path("Makefile").read_text() in GATE.read_text("utf-8")
     assert run("make").stdout.count("dissim c") == 2
     assert "dissim c" not in run("make").stdout
     dissim.write("test.csv", recipe[::2])
@@ -98,7 +110,7 @@ def test_the_makefile_rebuilds_only_what_changed_and_keeps_failing(dissim, recip
 
 
 def test_the_ci_step_and_the_hook(dissim, recipe):
-    step, hook = (yaml.safe_load(code) for _, code in blocks(ROOT / "docs" / "checks.md")[-2:])
+    step, hook = (yaml.safe_load(block.code) for block in blocks(GATE)[-2:])
     commands = [step[0]["run"].splitlines()[-1], hook["repos"][0]["hooks"][0]["entry"]]
     assert [run(*command.split()).returncode for command in commands] == [0, 0]
     dissim.write("test.csv", recipe[1::3].dropna().assign(sex="male"))
