@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 # Quoted besides is whatever other YAML readers would take for a boolean, a number or a date.
 _YAML_WORDS = ("yes", "no", "on", "off", "true", "false", "null")
@@ -59,6 +59,11 @@ def size(count: float) -> str:
 def fold(text: str) -> str:
     """The form in which names are compared when case, letter width and spaces do not count."""
     return unicodedata.normalize("NFKC", text.strip()).casefold()
+
+
+def spelling_among(name: str, known: Collection[str]) -> str | None:
+    """The name itself if it is known, or else the first known one that folds alike."""
+    return name if name in known else next((k for k in known if fold(k) == fold(name)), None)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

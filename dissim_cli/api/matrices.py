@@ -8,7 +8,7 @@ import numpy as np
 
 from dissim_cli.api.arguments import checked
 from dissim_cli.api.calls import Count, inputs_of
-from dissim_cli.arrays import Floats
+from dissim_cli.arrays import Floats, Mask
 from dissim_cli.engine.bands import in_memory, matrix_bytes
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.pairs import Pairs
@@ -18,6 +18,7 @@ from dissim_cli.errors import Notes
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import Job, prepare
 from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.measuring.thin import thin_rows
 from dissim_cli.output.matrices import require_layout
 from dissim_cli.schema.model import SchemaSource
 from dissim_cli.tables.opening import TableSource
@@ -45,6 +46,9 @@ class Matrix:
     _value_name: str = field(repr=False)
     _pairs: Pairs = field(repr=False)
     _ids: tuple[Ids, Ids] = field(repr=False)
+    _sqrt: bool = field(repr=False)
+    _thin: Mask | None = field(repr=False)
+    """For the functions that take a matrix, as its values alone do not show its thin rows."""
 
     @cached_property
     def ids(self) -> list[Any]:
@@ -135,6 +139,6 @@ def matrix_of(
     summary = summarising.document(engine) if summarising else None
     if layout == "pairs" and not condensed:
         values = values[pairs.mask(*map(range, source.shape))]
-    return Matrix(
-        values, layout, job.config.name, list(job.notes), summary, source.value_name, pairs, job.ids
-    )
+    thin = thin_rows(job.left) if source.same and not job.left.is_complete else None
+    described = source.value_name, pairs, job.ids, job.config.sqrt, thin
+    return Matrix(values, layout, job.config.name, list(job.notes), summary, *described)

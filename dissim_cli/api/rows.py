@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from dissim_cli.api.calls import inputs_of
 from dissim_cli.api.matrices import Matrix
 from dissim_cli.errors import Notes, refusal
@@ -46,9 +48,8 @@ def readable(matrix: MatrixSource) -> MatrixSource:
             f"{matrix.measure} depends on the order of the two rows, so it is not symmetric."
         )
     ids = matrix._ids[0]
-    provenance = {
-        "measure": matrix.measure,
-        "options": {"similarity": matrix._value_name == "similarity"},
-    }
-    provenance = (matrix.summary or {}) | provenance
+    thin = [] if matrix._thin is None else ids.to_list(np.flatnonzero(matrix._thin))
+    options = {"similarity": matrix._value_name == "similarity", "sqrt": matrix._sqrt}
+    provenance = {"measure": matrix.measure, "options": options, "thin_rows": {"ids": thin}}
+    provenance |= matrix.summary or {}
     return Contents(matrix.values, ids.texts.to_pylist(), provenance=provenance, index=ids.index)

@@ -1,6 +1,7 @@
 """Columns that a command names to group, colour or carry along, from the table or its metadata."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +23,7 @@ from dissim_cli.schema.headers import Headers
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, plural, quote
+from dissim_cli.text import plural, quote, spelling_among
 from dissim_cli.wording import argument
 
 
@@ -86,6 +87,8 @@ class Annotations:
     metadata: Metadata | None
     markers: tuple[str, ...] | None = None
     """What the schema says is missing, if it says."""
+    decimal: str | None = None
+    """Likewise the decimal mark of its table, which the metadata need not share."""
 
     def in_metadata(self, name: str) -> bool:
         return self.metadata is not None and Headers(self.metadata.table).has(name)
@@ -95,6 +98,14 @@ class Annotations:
         table, at, rows = self._find(name, asked_by)
         texts = table.column(at).texts()
         return texts if rows is None else texts.take(arrow.from_numpy(rows))
+
+    def kept(self, names: Sequence[str], taken: Collection[str]) -> dict[str, Any]:
+        """The columns that `keep` carries into an output, whose own columns are `taken`."""
+        if clash := set(taken).intersection(names):
+            raise refusal(
+                f"{argument('keep')} cannot carry {quote(min(clash))}: the output has that column."
+            )
+        return {name: self.texts(name, argument("keep")) for name in names}
 
     def labels(self, name: str, asked_by: str, exact: bool = False) -> Labels:
         """Unless `exact`, labels of no declared type that differ only by case are an error."""
@@ -129,8 +140,7 @@ class Annotations:
     def _attribute_name(self, name: str) -> str | None:
         if self.dataset is None or self.in_metadata(name):
             return None
-        names = self.dataset.names
-        return name if name in names else next((n for n in names if fold(n) == fold(name)), None)
+        return spelling_among(name, self.dataset.names)
 
     def cells(self, name: str) -> Any:
         """As the column's entry in the schema parses them, or None if it has none."""
@@ -140,8 +150,10 @@ class Annotations:
     def _parsed(self, attribute: Attribute[Any, Any], name: str, asked_by: str) -> Any:
         table, at, rows = self._find(name, asked_by)
         markers = BUILT_IN_MARKERS if self.markers is None else self.markers
+        decimal = self.decimal if rows is None else None
+        field = Field([table.headers[at]], attribute, table, [at], markers, decimal)
         try:
-            cells = attribute.parse(Field([table.headers[at]], attribute, table, [at], markers))
+            cells = attribute.parse(field)
         except InputError as error:
             raise error if rows is None else _with_fix(error, "mend the cell") from None
         if rows is None:

@@ -28,7 +28,7 @@ from dissim_cli.tables.long import with_columns
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.tables.stripping import stripped
 from dissim_cli.tables.table import Table
-from dissim_cli.text import fold, listing, plural, printable, quote, suggestion
+from dissim_cli.text import listing, plural, printable, quote, spelling_among, suggestion
 
 _MOST_NAMED = 50
 _LEAST_TOGETHER = 16
@@ -73,8 +73,7 @@ class Dataset:
 
     def attribute_named(self, name: str, asked_by: str) -> str:
         """The schema's spelling of a name."""
-        alike = (known for known in self._places if fold(known) == fold(name))
-        if (found := name if name in self._places else next(alike, None)) is None:
+        if (found := spelling_among(name, self._places)) is None:
             near = suggestion(name, self.names[:2000])
             raise refusal(
                 f"{asked_by} names {quote(name)}, which is no attribute in the schema.{near}"

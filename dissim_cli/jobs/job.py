@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from dissim_cli.attributes.conventions import ParseConventions
@@ -18,7 +17,7 @@ from dissim_cli.schema.model import Schema, SchemaSource, load_schema
 from dissim_cli.schema.reading import read_table
 from dissim_cli.tables import arrow
 from dissim_cli.tables.long import columns_lacking, with_columns
-from dissim_cli.tables.opening import TableSource
+from dissim_cli.tables.opening import TableSource, require_one_standard_input
 from dissim_cli.tables.table import Table
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument
@@ -40,6 +39,9 @@ class Inputs:
     between: str = "rows"
     also_read: Sequence[str] = ()
     """Columns to read as labels of weight 0, unless the schema gives them a type."""
+
+    def __post_init__(self) -> None:
+        require_one_standard_input(self.sources)
 
     @property
     def sources(self) -> Sequence[object]:
@@ -78,31 +80,38 @@ class Job:
 
     def with_data(self, source: TableSource) -> "Job":
         """Another table against this job's reference."""
-        table = with_columns(read_table(source, self.schema), self.reference.table.headers)
-        job = self.with_columns_of(table)
+        job, table = self.meeting(source)
         return replace(job, data=job.fitted.read(table, self.notes))
 
-    def with_columns_of(self, table: Table) -> "Job":
-        """Long tables share the union of their columns, so new ones mean a new fit."""
+    def meeting(self, source: TableSource) -> tuple["Job", Table]:
+        """This job and another table. Long tables are widened to the union of their columns."""
+        table = with_columns(read_table(source, self.schema), self.reference.table.headers)
+        return self._with_columns_of(table), table
+
+    def _with_columns_of(self, table: Table) -> "Job":
         if not columns_lacking(self.reference.table, table.headers):
             return self
         wider = read_dataset(
             with_columns(self.reference.table, table.headers), self.schema, Notes()
         )
-        job = Job.within(wider, self.schema, self.config, Notes())
+        job = self._refitted(wider, self.schema)
+        if self.right is None:
+            return job
+        data = job.fitted.read(with_columns(self.data.table, table.headers), Notes())
+        return replace(job, data=data)
+
+    def _refitted(self, reference: Dataset, schema: Schema) -> "Job":
+        """On another reading of the reference, whose notes have been given already."""
+        job = Job.within(reference, schema, self.config, Notes())
         fitted = replace(job.fitted, conventions=self.fitted.conventions)
-        data = job.data
-        if self.right is not None:
-            data = fitted.read(with_columns(self.data.table, table.headers), Notes())
-        return Job(fitted, data, job.reference, self.notes)
+        return replace(job, fitted=fitted, notes=self.notes)
 
     def also_reading(self, names: Sequence[str]) -> "Job":
         """A reference's job, fitted anew if the schema leaves out some of these columns."""
         if not names or set(names) <= set(self.reference.names):
             return self
         schema = replace(self.schema, also_read=tuple(names))
-        reference = read_dataset(self.reference.table, schema, Notes())
-        return replace(Job.within(reference, schema, self.config, Notes()), notes=self.notes)
+        return self._refitted(read_dataset(self.reference.table, schema, Notes()), schema)
 
     @property
     def schema(self) -> Schema:
@@ -157,8 +166,6 @@ def prepare(inputs: Inputs, notes: Notes) -> Job:
             f"{argument('between', 'columns')} compares one table's columns, "
             f"so it excludes {argument('against')}."
         )
-    if sum(isinstance(source, str | Path) and str(source) == "-" for source in inputs.sources) > 1:
-        raise refusal("only one table can come from standard input.")
     schema = inputs.load_schema()
     config = configure(schema, notes, inputs.similarity, inputs.sqrt)
     if inputs.against is None:

@@ -7,8 +7,7 @@ from typing import Any
 from dissim_cli.attributes.field import MOST_PROBLEMS, ColumnProblem, Fix
 from dissim_cli.errors import InputError, Problem, Problems
 from dissim_cli.schema.model import Schema
-from dissim_cli.tables.read_options import is_pattern, pattern, precedence
-from dissim_cli.text import fold, listing, to_yaml, yaml_entry
+from dissim_cli.text import listing, to_yaml, yaml_entry
 
 _MOST_APART = 3
 _MOST_MERGED = 30
@@ -19,38 +18,30 @@ def raise_merged(found: Problems, schema: Schema) -> None:
     try:
         found.raise_any()
     except InputError as error:
-        patterns = sorted(filter(is_pattern, schema.columns), key=precedence)
         groups: dict[object, list[Any]] = {}
         for problem in error.unworded:
-            groups.setdefault(_likeness(problem, schema, patterns), []).append(problem)
+            groups.setdefault(_likeness(problem, schema), []).append(problem)
         is_cut_short = len(error.unworded) >= MOST_PROBLEMS
         problems: list[Problem] = []
         for group in groups.values():
             is_many = len(group) > _MOST_APART
-            problems += [_merged(group, schema, patterns, is_cut_short)] if is_many else group
+            problems += [_merged(group, schema, is_cut_short)] if is_many else group
         raise InputError(*problems) from None
 
 
-def _likeness(problem: Problem, schema: Schema, patterns: list[str]) -> object:
+def _likeness(problem: Problem, schema: Schema) -> object:
     if not isinstance(problem, ColumnProblem):
         return problem
     options = [sorted(fix) if isinstance(fix, Mapping) else "" for fix in problem.remedies]
-    entry = _pattern_of(problem.column, schema, patterns)
+    entry = schema.pattern_of(problem.column)
     return _PARTICULARS.sub("", problem.message), problem.declared["type"], entry, str(options)
 
 
-def _pattern_of(column: str, schema: Schema, patterns: list[str]) -> str | None:
-    fitting = (name for name in patterns if pattern(name).match(fold(column)))
-    return None if column in schema.columns else next(fitting, None)
-
-
-def _merged(
-    group: list[ColumnProblem], schema: Schema, patterns: list[str], is_cut_short: bool
-) -> Problem:
+def _merged(group: list[ColumnProblem], schema: Schema, is_cut_short: bool) -> Problem:
     first, others = group[0], [problem.column for problem in group[1:]]
-    entry = _pattern_of(first.column, schema, patterns)
+    entry = schema.pattern_of(first.column)
     # Where most of a schema's entries are at fault alike, one pattern can stand for them.
-    could_be_pattern = not patterns and 2 * len(group) > len(schema.columns)
+    could_be_pattern = not schema.patterns and 2 * len(group) > len(schema.columns)
     fixes = [
         _one_fix(group, at, entry, could_be_pattern)
         or f"{own}   (and likewise for the other columns)"

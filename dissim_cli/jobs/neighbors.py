@@ -24,7 +24,7 @@ from dissim_cli.output.staging import Staging, require_room
 from dissim_cli.search.finding import search_rows
 from dissim_cli.search.request import Found, Search, join
 from dissim_cli.tables import arrow
-from dissim_cli.text import plural, quote
+from dissim_cli.text import plural
 from dissim_cli.wording import argument, command
 
 DEFAULT_K = 10
@@ -62,16 +62,9 @@ class Neighbors:
         rows.require_share(query.min_compared)
         if not rows.matrix.meaning.similarity and (query.within or 0) < 0:
             raise refusal(f"{argument('within')} must be 0 or more.")
-        self._kept = {
-            name: [side.texts(name, argument("keep")) for side in rows.annotations]
-            for name in query.keep
-        }
-        if clash := {"id", "rank", "neighbor", rows.matrix.value_name, "compared"} & set(
-            query.keep
-        ):
-            raise refusal(
-                f"{argument('keep')} cannot carry {quote(min(clash))}: the output has that column."
-            )
+        taken = {"id", "rank", "neighbor", rows.matrix.value_name, "compared"}
+        taken |= {f"neighbor_{name}" for name in query.keep}
+        self._kept = [side.kept(query.keep, taken) for side in rows.annotations]
         self.lines = 0
 
     @classmethod
@@ -145,9 +138,11 @@ class Neighbors:
             if job is None
             else shares_compared(job.left, job.reference.compared, found.rows, found.neighbors),
         }
-        for name, (own, others) in self._kept.items():
+        own, others = self._kept
+        for name in own:
             rows, neighbors = arrow.from_numpy(found.rows), arrow.from_numpy(found.neighbors)
-            columns[name], columns[f"neighbor_{name}"] = own.take(rows), others.take(neighbors)
+            columns[name] = own[name].take(rows)
+            columns[f"neighbor_{name}"] = others[name].take(neighbors)
         return columns
 
 

@@ -25,7 +25,7 @@ from dissim_cli.schema.model import Schema, SchemaSource
 from dissim_cli.schema.reading import read_table
 from dissim_cli.search.request import inclusive
 from dissim_cli.tables import arrow
-from dissim_cli.tables.opening import TableSource, is_path, open_table
+from dissim_cli.tables.opening import TableSource, is_path, open_table, require_one_standard_input
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
 from dissim_cli.text import plural
@@ -115,9 +115,9 @@ class ComparedRows:
                 "tell them apart.",
                 "name the ID column in the schema: id: NAME",
             )
+        spelling = job.schema.settings.missing, job.schema.csv.decimal
         annotations = [
-            Annotations(table, _joined(metadata, table.ids), job.schema.settings.missing)
-            for table in tables
+            Annotations(table, _joined(metadata, table.ids), *spelling) for table in tables
         ]
         where = job.data.table.source.where()
         return cls(
@@ -192,8 +192,7 @@ def open_rows(
     Those in `also_read` become attributes if the schema leaves them out, and those in `uncompared`
     get a weight of 0 whatever it says.
     """
-    if sum(is_path(source) and str(source) == "-" for source in inputs.sources) > 1:
-        raise refusal("only one file can come from standard input.")
+    require_one_standard_input(inputs.sources)
     metadata = None
     if inputs.metadata is not None:
         names = [name for name in (*named, *also_read, *uncompared) if name]

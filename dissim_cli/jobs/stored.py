@@ -1,6 +1,6 @@
 """A fitted measure and encoded rows as JSON values, and back: the part that all models share."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from dissim_cli.arrays import Floats
+from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.attributes.types.numeric import Numeric
@@ -22,6 +23,7 @@ from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.schema.binding import Run, in_runs
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.model import IGNORE, schema_from
+from dissim_cli.schema.reading import numbers_its_fields
 
 _KEPT_KEYS = ("id", "missing", "normalize", "scale", "balance", "gaps", "csv", "transpose", "long")
 _OF_ONE_FILE = ("skip_rows", "skip_after_header", "footer_rows", "sheet")
@@ -34,9 +36,7 @@ _LACKING_COLUMN_FIXES = (
 
 
 def fitted_document(fitted: FittedMeasure) -> dict[str, Any]:
-    """With just the attributes that are compared."""
-    attributes = {name: r.attribute for r in fitted.runs if r.attribute.weight for name in r.names}
-    config, conventions = fitted.config, fitted.conventions
+    attributes, config, conventions = _stored_attributes(fitted), fitted.config, fitted.conventions
     return {
         "schema": _schema_document(fitted, attributes),
         "scales": {name: scale for name, scale in fitted.column_scales() if name in attributes},
@@ -60,13 +60,27 @@ def _listed(values: Floats | None) -> list[Any] | None:
     return None if values is None else values.tolist()
 
 
+def _stored_attributes(fitted: FittedMeasure) -> dict[str, Attribute[Any, Any]]:
+    """Those that are compared. Patterns are expanded, so that no other table can widen them."""
+    attributes: dict[str, Attribute[Any, Any]] = {}
+    for (attribute, names, _), scale in zip(fitted.runs, fitted.scales, strict=True):
+        if attribute.gathers:
+            attribute = attribute.model_copy(update={"columns": tuple(scale.names)})
+        # With no header, one `ignore` could not hold the places of several fields.
+        holds_places = not fitted.schema.csv.header and attribute.sources("") != ("",)
+        if attribute.weight or holds_places:
+            attributes |= dict.fromkeys(names, attribute)
+    return attributes
+
+
 def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> dict[str, Any]:
-    """With patterns expanded, and all that is not compared ignored."""
+    """All other columns are ignored."""
     schema, root = fitted.schema, fitted.schema.document.root
-    names: Collection[str] = schema.columns
-    if schema.csv.header or schema.long or schema.transpose:
-        ignored = [name for name, entry in schema.columns.items() if entry is None]
-        names = [*(name for run in fitted.runs for name in run.names), *ignored]
+    ignored = [name for name, entry in schema.columns.items() if entry is None]
+    names = [*(name for run in fitted.runs for name in run.names), *ignored]
+    if not (schema.csv.header or schema.long or schema.transpose):
+        # The entries name the fields in order, unless a pattern has the reader number them.
+        names = [*names, "*"] if numbers_its_fields(schema) else list(schema.columns)
     kept = {key: root[key] for key in _KEPT_KEYS if key in root}
     if "csv" in kept:
         kept["csv"] = {key: v for key, v in (kept["csv"] or {}).items() if key not in _OF_ONE_FILE}
@@ -95,7 +109,8 @@ def fitted_from(document: Mapping[str, Any], name: str) -> FittedMeasure:
     config = configure(
         schema, Notes(), bool(settings.get("similarity")), bool(settings.get("sqrt"))
     )
-    config = _with_learnt(config, settings, runs)
+    compared = [run for run in runs if run.attribute.weight]
+    config = _with_learnt(config, settings, compared)
     conventions = TypeAdapter(ParseConventions).validate_python(
         document["habits"] | {"settles_doubt": True}
     )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal, TypeAlias
 
 import pydantic
@@ -18,9 +19,9 @@ from dissim_cli.options import NonNegative, Options, Texts
 from dissim_cli.schema.checks import CHECKS, Check
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.validation import validate
-from dissim_cli.tables.read_options import CsvOptions
+from dissim_cli.tables.read_options import CsvOptions, is_pattern, pattern, precedence
 from dissim_cli.tables.shapes import LongOptions, TransposeOptions
-from dissim_cli.text import quote, suggestion, yaml_entry
+from dissim_cli.text import fold, quote, suggestion, yaml_entry
 from dissim_cli.wording import argument, command
 
 VERSION = 1
@@ -82,7 +83,7 @@ class Schema:
         return replace(self, measure=measure, measure_options={})
 
     def as_presence(self) -> "Schema":
-        """With its numeric columns read as present above 0."""
+        """With the numeric columns that it compares read as present above 0."""
 
         def presence_of(entry: Numeric) -> AsymmetricBinary:
             given = entry.declaration()
@@ -90,7 +91,7 @@ class Schema:
             return AsymmetricBinary(above=0, **kept)
 
         columns = {
-            name: presence_of(entry) if isinstance(entry, Numeric) else entry
+            name: presence_of(entry) if isinstance(entry, Numeric) and entry.weight else entry
             for name, entry in self.columns.items()
         }
         if columns == self.columns:
@@ -99,6 +100,16 @@ class Schema:
                 "and there are none."
             )
         return replace(self, columns=columns, presence=True)
+
+    def pattern_of(self, column: str) -> str | None:
+        """The pattern under `columns` that takes a column, unless an entry names it outright."""
+        fitting = (name for name in self.patterns if pattern(name).match(fold(column)))
+        return None if column in self.columns else next(fitting, None)
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        """Those under `columns`, in the order in which they take columns."""
+        return sorted(filter(is_pattern, self.columns), key=precedence)
 
     @property
     def names_its_measure(self) -> bool:

@@ -40,6 +40,11 @@ def named_columns(schema: Schema) -> list[str]:
     ]
 
 
+def numbers_its_fields(schema: Schema) -> bool:
+    """Whether a file with no header has the fields column_1, column_2..., for a pattern to fit."""
+    return not schema.csv.header and "*" in "".join(named_columns(schema))
+
+
 def read_options_for(schema: Schema) -> ReadOptions:
     identifier = schema.settings.id
     if schema.transpose:
@@ -52,7 +57,7 @@ def read_options_for(schema: Schema) -> ReadOptions:
     )
     if identifier and fold(identifier) not in map(fold, names):
         names.insert(0, identifier)
-    if not schema.csv.header and "*" in "".join(names):
+    if not schema.long and numbers_its_fields(schema):
         if all(is_pattern(name) or _NUMBERED.fullmatch(name) for name in names):
             return ReadOptions((), schema.csv, identifier)
         raise refusal(

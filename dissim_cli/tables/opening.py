@@ -2,12 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard, Union
 
 from dissim_cli.arrays import Array
+from dissim_cli.errors import refusal
 from dissim_cli.tables import contents, signatures
 from dissim_cli.tables.delimited import read_delimited
 from dissim_cli.tables.in_memory import open_in_memory
@@ -43,6 +44,11 @@ TableSource: TypeAlias = Union[
 
 def is_path(source: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike)
+
+
+def require_one_standard_input(sources: Iterable[object]) -> None:
+    if sum(is_path(source) and str(source) == contents.STANDARD_INPUT for source in sources) > 1:
+        raise refusal("only one table can come from standard input.")
 
 
 def open_table(source: TableSource, options: ReadOptions) -> Table:

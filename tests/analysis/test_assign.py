@@ -177,3 +177,18 @@ def test_a_cut_file_is_no_model(dissim):
     said = dissim("assign", VERSION_1 / "table.csv", "--model", cut, "-o", "a.csv", exit_code=2)
     assert "or is damaged" in said.stderr
     assert dissim.files() == ["m.json"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"column_1": "ignore", "column_2": "ignore", "*": "numeric"},
+        {"home": {"type": "geo", "lat": "lat", "lon": "lon", "weight": 0}, "x": "numeric"},
+    ],
+)
+def test_a_model_finds_the_fields_of_a_file_with_no_header(dissim, columns):
+    data = dissim.write("data.csv", "5,5,0\n5,6,1\n6,5,2\n5,5,10\n6,6,9\n")
+    schema = {"csv": {"header": False}, "columns": columns}
+    model = cluster(data, schema, 2, model=True).attrs["model"]
+    found = assign(dissim.write("new.csv", "9,9,3\n"), model)
+    assert found.iloc[0].tolist() == ["1", 1, "2", pytest.approx(0.2)]

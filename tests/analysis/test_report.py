@@ -228,3 +228,25 @@ def test_in_a_browser(dissim):
     assert (console, requests) == ([], [])
     assert not re.search("<(script|marquee|img src=.?h)", dom)
     assert all(html.escape(label, quote=False) in dom for label in HOSTILE)
+
+
+def test_only_what_was_examined_is_said_to_differ_little():
+    half = np.arange(20) % 2
+    frame = pd.DataFrame({"lat": 40 * half, "lon": 0, "meat": 1 + 8 * half, "fruit": 1, "x": 5})
+    frame["name"] = np.where(half, "anna", "zoltan")
+    columns = {
+        "diet": {"type": "shares", "columns": ["meat", "fruit"]},
+        "home": {"type": "geo", "lat": "lat", "lon": "lon"},
+        "name": "text",
+        "x": "numeric",
+    }
+    page = report(frame, {"columns": columns}, 2)
+    assert "it differs little between the clusters: x." in page
+    assert "no mean or labels to show here: name." in page
+    assert re.search(r"<td>share of meat.*?0\.500.*?0\.900.*?0\.700", page, re.DOTALL)
+
+
+def test_an_outcome_of_numbers_keeps_its_units_stripped():
+    frame = pd.DataFrame({"x": [0] * 6 + [9] * 6, "fee": [f"${fee}" for fee in range(12)]})
+    schema = {"columns": {"x": "numeric", "fee": {"type": "numeric", "strip": "$"}}}
+    assert "with a mean of 8.5" in report(frame, schema, 2, outcome="fee")

@@ -72,3 +72,10 @@ def test_one_from_a_file_pickles_and_takes_undeclared_columns(tmp_path):
     near = reference.neighbors(**options)
     assert near["island"].equals(near["neighbor_island"])
     assert_frame_equal(near, dissim.neighbors(PENGUINS[0], schema, **options))
+
+
+def test_a_query_keeps_the_references_order_of_dates_whatever_it_is_grouped_by():
+    frame = pd.DataFrame({"day": ["13/01/2024", "01/02/2024", "02/01/2024"], "ward": "a"})
+    reference = dissim.fit(frame, {"columns": {"day": "datetime"}})
+    found = reference.neighbors({"day": "01/02/2024", "ward": "a"}, 1, by="ward")
+    assert found[["neighbor", "dissimilarity"]].values.tolist() == [[1, 0]]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dissim_cli import InputError, embed, matrix, neighbors, permanova
+from dissim_cli import InputError, embed, match, matrix, neighbors, permanova
 from tests.conftest import PENGUINS
 
 X = [0.0, 2, 4, 6]
@@ -96,3 +96,45 @@ def test_a_stored_matrix_has_the_neighbours_of_its_table(dissim, stored, limits)
 def test_another_programs_similarities():
     found = neighbors(matrix=1 / (1 + SQUARE), k=1, similarity=True)
     assert (found["neighbor"].tolist(), set(found["similarity"])) == ([1, 0, 1, 2], {1 / 3})
+
+
+@pytest.mark.parametrize("entries", [["block", "*"], ["*"]])
+def test_groups_keep_their_spelling_and_are_never_presences(entries):
+    frame = pd.DataFrame({"a": [1, 0, 1, 0, 2, 0, 1], "b": [1, 1, 0, 3, 1, 1, 0]})
+    frame["block"] = [0, 0, 1, 1, 2, 2, -9]
+    columns = {name: {"type": "numeric", "missing": [-9]} for name in entries}
+    found = permanova(frame, {"columns": columns}, group="block", measure="jaccard", presence=True)
+    assert {group.name: group.rows for group in found.groups} == {"0": 2, "1": 2, "2": 2}
+
+
+def test_a_column_that_is_not_compared_stays_a_number_under_presence():
+    frame = pd.DataFrame({"a": 1, "block": [1, 2, 1, 2]})
+    schema = {"columns": {"a": "numeric", "block": {"type": "numeric", "weight": 0}}}
+    found = neighbors(frame, schema, by="block", measure="jaccard", presence=True)
+    assert found["neighbor"].tolist() == [2, 3, 0, 1]
+
+
+def test_a_group_may_not_be_part_of_what_is_compared():
+    frame = pd.DataFrame({"a": [1, 1, 2, 2], "b": X})
+    schema = {"columns": {"diet": {"type": "shares", "columns": ["a", "b"]}}}
+    with pytest.raises(InputError, match='it is a part of "diet"'):
+        permanova(frame, schema, group="a")
+
+
+def test_a_named_column_is_read_with_the_schemas_decimal_mark(dissim):
+    schema = {"csv": {"decimal": ","}, "columns": {"x": "numeric"}}
+    data = dissim.write("a.tsv", "x\tpay\n0\t1.000\n")
+    others = dissim.write("b.tsv", "x\tpay\n0\t2.000\n1\t1.010\n")
+    assert match(data, schema, others, caliper={"pay": 50})["neighbor"].tolist() == ["2"]
+
+
+def test_one_kept_column_cannot_take_the_place_of_another():
+    frame = pd.DataFrame({"x": X, "neighbor_x": X})
+    with pytest.raises(InputError, match='cannot carry "neighbor_x"'):
+        neighbors(frame, keep=["x", "neighbor_x"])
+
+
+def test_a_matrix_in_memory_knows_its_thin_rows():
+    frame = pd.DataFrame({"x": [0.0, 2, 6, 0], "y": [0, 2, 6, None], "z": [0, 2, 6, None]})
+    found = neighbors(matrix(frame, {"columns": {"*": "numeric"}}), k=1)
+    assert found["neighbor"].tolist() == [1, 0, 1, 0]

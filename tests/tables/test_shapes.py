@@ -1,6 +1,7 @@
 """Long and transposed tables give what their wide form gives."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from dissim_cli import InputError, fit, matrix
+from dissim_cli import InputError, assign, check, cluster, fit, matrix, report
 from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.numbers import read_numbers, read_sparse
 from dissim_cli.attributes.types.numeric import Numeric
@@ -82,6 +83,23 @@ def test_shares_of_two_long_tables():
     assert fit(reference, schema).matrix(data).values.tolist() == [[0.75]]
 
 
+def test_shares_of_a_long_table_that_lacks_a_part():
+    counts = pd.DataFrame({"oak": [9, 8, 7, 0, 0], "ash": [1, 2, 3, 1, 1], "elm": [0, 0, 0, 9, 8]})
+    lines = melted(counts).query("count > 0")
+    new = pd.DataFrame({"site": ["a"], "species": "oak", "count": 5})
+    schema = LONG | {"columns": {"trees": {"type": "shares", "columns": "*"}}}
+    found = assign(new, cluster(lines, schema, 2, model=True).attrs["model"])
+    assert found.iloc[0].tolist() == ["a", 1, "1", pytest.approx(0.2)]
+    assert check(lines, schema | {"checks": ["duplicates"]}, lines, holdout=new).passed
+
+
+def test_the_second_table_of_a_report_adds_no_columns_to_its_clusters():
+    lines = melted(pd.DataFrame({"oak": [9, 8, 1, 2], "ash": [1, 2, 7, 9]}))
+    other = pd.DataFrame({"site": ["a"], "species": "yew", "count": 5})
+    schema = LONG | {"columns": {"*": "numeric"}}
+    assert "between the clusters: yew" not in report(lines, schema, 2, against=other)
+
+
 def write_shapes(name, frame):
     frame.to_csv(f"wide/{name}")
     frame.T.to_csv(f"transposed/{name}")
@@ -101,6 +119,12 @@ COMMANDS = [
     "match a.csv -s s.yaml --against b.csv -o -",
     "permanova a.csv -s s.yaml --metadata ../sites.csv --group soil --permutations 19",
     "describe a.csv -s s.yaml",
+    "cluster a.csv -s s.yaml -k 2 -o - --model model.json",
+    "assign b.csv --model model.json -o -",
+    "compute a.csv -s s.yaml -o own.npy -q",
+    "compute a.csv -s s.yaml -o other.csv -q --measure euclidean",
+    "mantel own.npy other.csv --permutations 19",
+    "report a.csv -s s.yaml -k 2 -o - -q --against b.csv",
 ]
 
 
@@ -124,7 +148,7 @@ def test_every_command_takes_every_shape(dissim, monkeypatch):
         said = set()
         for shape in shapes:
             monkeypatch.chdir(dissim.folder / shape)
-            said.add(dissim(*command.split()).stdout)
+            said.add(re.sub("[0-9a-f]{12,}", "DIGEST", dissim(*command.split()).stdout))
         assert len(said) == 1, command
 
 

@@ -22,7 +22,6 @@ from dissim_cli.errors import InputError, Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.schema import checks as options
 from dissim_cli.schema.model import Schema
-from dissim_cli.schema.reading import read_table
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import listing, quote
 from dissim_cli.wording import argument
@@ -88,7 +87,7 @@ class Checker:
     ) -> None:
         held_out = None
         if holdout is not None:
-            job = job.with_columns_of(table := read_table(holdout, job.schema))
+            job, table = job.meeting(holdout)
             held_out = job.fitted.read(table, job.notes, beside=job.data)
         self._checks = checks
         self._context = Context(job, engine, held_out, seed, min_compared)

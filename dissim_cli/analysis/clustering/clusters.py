@@ -1,6 +1,5 @@
 """A table's clusters: their table of rows, and their summary."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,17 +14,16 @@ from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.attributes.base import Profile
 from dissim_cli.errors import InputError, refusal
-from dissim_cli.jobs.annotations import Annotations
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.output.records import Batch
-from dissim_cli.text import plural, quote
+from dissim_cli.text import plural
 from dissim_cli.wording import argument
 
 MOST_LISTED = 1000
 MOST_PROFILED_GROUPS = 20
 """A bound may give a million groups of duplicates, whose profiles would say nothing."""
-_OWN_COLUMNS = {"id", "cluster", "representative", "dissimilarity", "silhouette"}
+OWN_COLUMNS = {"id", "cluster", "representative", "dissimilarity", "silhouette"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -107,14 +105,6 @@ class Clusters:
 
 def _if_known(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
-
-
-def kept_columns(columns: Annotations, names: Sequence[str]) -> Batch:
-    if clash := _OWN_COLUMNS.intersection(names):
-        raise refusal(
-            f"{argument('keep')} cannot carry {quote(min(clash))}: the output has that column."
-        )
-    return {name: columns.texts(name, argument("keep")) for name in names}
 
 
 def nothing_to_compare(ids: Ids, rows: Ints, where: str) -> InputError:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dissim_cli.analysis.clustering import CHAINS, silhouette
 from dissim_cli.analysis.clustering.choosing import MOST_CHOSEN, partition_rows
-from dissim_cli.analysis.clustering.clusters import Clusters, kept_columns, nothing_to_compare
+from dissim_cli.analysis.clustering.clusters import OWN_COLUMNS, Clusters, nothing_to_compare
 from dissim_cli.analysis.clustering.members import (
     by_size,
     central_members,
@@ -45,9 +45,11 @@ def cluster_rows(
 
 
 def find_clusters(rows: ComparedRows, request: ClusterRequest, engine: Engine) -> Clusters:
-    kept = kept_columns(rows.annotations[0], request.keep)
+    kept = rows.annotations[0].kept(request.keep, OWN_COLUMNS)
     distances = FiniteDistances.of(rows, engine, request.substitute)
-    thin = rows.thin(request.min_compared, "shape no cluster, and join the nearest")
+    stay_alone = request.method == CHAINS and request.min_compared  # no pair of theirs counts
+    consequence = "stay alone" if stay_alone else "shape no cluster, and join the nearest"
+    thin = rows.thin(request.min_compared, consequence)
     solid = solid_rows(thin, 0 if request.method == CHAINS else 2)
     found, scores = _Partitioning(rows, request, distances, solid).run()
 

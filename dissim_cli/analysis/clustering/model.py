@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, StrictInt, StrictStr, model_validator
 
 from dissim_cli.analysis.clustering import CHAINS, METHODS
-from dissim_cli.analysis.clustering.clusters import Clusters, kept_columns, nothing_to_compare
+from dissim_cli.analysis.clustering.clusters import OWN_COLUMNS, Clusters, nothing_to_compare
 from dissim_cli.analysis.clustering.members import to_own_columns
 from dissim_cli.analysis.models import ModelFormat, ModelSource, stored_parts
 from dissim_cli.analysis.prototypes import Prototypes
@@ -122,7 +122,7 @@ def assign_rows(
         contents = _Contents.model_validate(stored.document)
     fitted, count = stored.fitted(), len(contents.clusters)
     data = stored.read(fitted, source, notes)
-    kept, table = kept_columns(Annotations(data, None), keep), data.compared
+    kept, table = Annotations(data, None).kept(keep, OWN_COLUMNS), data.compared
     substitute = contents.undefined if substitute is None else substitute
 
     centres = representatives = stored.prototypes(

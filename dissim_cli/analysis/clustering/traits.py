@@ -16,6 +16,7 @@ from dissim_cli.text import figure
 MOST_TRAITS = 5
 _LEAST_EFFECT, _LEAST_STANDARD_ERRORS = 0.2, 2.0
 _MOST_OUTCOME_LABELS = 4
+_DESCRIBED = {"counts", "std", "coordinates", "shares"}  # the keys of a profile that give traits
 _LEAST_VARIANCE = 0.05  # or one row with a rare label would stand out
 
 
@@ -23,7 +24,9 @@ _LEAST_VARIANCE = 0.05  # or one row with a rare label would stand out
 class Trait:
     """A label's share, or a column's mean, in each cluster."""
 
+    attribute: str
     column: str
+    """The attribute itself, or one of its coordinates or shares."""
     label: str | None
     values: Sequence[Any]
     """None for a cluster that lacks the column."""
@@ -75,8 +78,10 @@ class Traits:
     ) -> None:
         """The clusters' sizes add up to the table's."""
         self._sizes, self.all = sizes, list[Trait]()
+        self.undescribed = {name for name, whole in overall.items() if _DESCRIBED.isdisjoint(whole)}
+        """The attributes, such as texts, that have neither a mean nor labels to give a trait."""
         for name, whole in overall.items():
-            self.all += self._of_column(name, whole, [cluster[name] for cluster in clusters])
+            self.all += self._of_column(name, name, whole, [cluster[name] for cluster in clusters])
 
     def of_cluster(self, cluster: int) -> list[list[Trait]]:
         """The compared columns that stand out, the most first. Those that say the same of every
@@ -101,12 +106,15 @@ class Traits:
         compared = [alike[0] for alike in self.of_cluster(cluster)]
         return [t.words(cluster) for t in (*outcomes[:MOST_TRAITS], *compared[:MOST_TRAITS])]
 
-    def _of_column(self, name: str, whole: Profile, parts: list[Profile]) -> Iterator[Trait]:
+    def _of_column(
+        self, attribute: str, name: str, whole: Profile, parts: list[Profile]
+    ) -> Iterator[Trait]:
         present = self._sizes - np.array([part["missing"] for part in parts])
         is_compared = bool(whole["weight"])
-        for axis, profile in whole.get("coordinates", {}).items():
-            own = [part["coordinates"][axis] for part in parts]
-            yield from self._of_column(axis, profile | {"weight": whole["weight"]}, own)
+        for key, prefix in (("coordinates", ""), ("shares", "share of ")):
+            for column, profile in whole.get(key, {}).items():
+                own, weighted = [part[key][column] for part in parts], {"weight": whole["weight"]}
+                yield from self._of_column(attribute, prefix + column, profile | weighted, own)
         if "counts" in whole and present.any():
             for label, count in whole["counts"].items():
                 counts = np.array([part["counts"].get(label, 0) for part in parts])
@@ -118,12 +126,13 @@ class Traits:
                         s if n else None for s, n in zip(shares.tolist(), present, strict=True)
                     ]
                     labels = len(whole["counts"])
-                    yield Trait(name, label, values, usual, effects, is_compared, labels)
+                    yield Trait(attribute, name, label, values, usual, effects, is_compared, labels)
         elif whole.get("std"):
             means, usual = [part.get("mean") for part in parts], whole["mean"]
             numbers = np.array([_as_number(usual if mean is None else mean) for mean in means])
             effects = _notable((numbers - _as_number(usual)) / whole["std"], present)
-            yield Trait(name, None, means, usual, effects, is_compared, 0, isinstance(usual, str))
+            is_date = isinstance(usual, str)
+            yield Trait(attribute, name, None, means, usual, effects, is_compared, is_date=is_date)
 
 
 def _notable(effects: Floats, present: Ints) -> Floats:

@@ -16,7 +16,6 @@ from dissim_cli.arrays import Ints
 from dissim_cli.attributes.labels import Labels
 from dissim_cli.attributes.states import BinaryCells
 from dissim_cli.attributes.types.binary import Binary
-from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
@@ -24,9 +23,10 @@ from dissim_cli.jobs.dataset import read_dataset
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import Inputs, Job, configure
 from dissim_cli.jobs.rows import ComparedRows
+from dissim_cli.jobs.uncompared import as_uncompared_labels
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables import arrow
-from dissim_cli.text import fold, listing, plural, quote
+from dissim_cli.text import fold, listing, plural, quote, spelling_among
 from dissim_cli.wording import argument
 
 MOST_ROWS_AS_EXEMPLARS = 2000
@@ -187,18 +187,7 @@ def _with_measure(inputs: Inputs) -> Schema:
 
 def _with_target(schema: Schema, target: str) -> tuple[Schema, str]:
     """The target is read as labels and never compared, whatever the schema says of it."""
-    alike = [name for name in schema.columns if fold(name) == fold(target)]
-    name = target if target in schema.columns or not alike else alike[0]
-    if any(
-        entry and key != name and name in entry.sources(key)
-        for key, entry in schema.columns.items()
-    ) or fold(name) == fold(schema.settings.id or ""):
-        raise refusal(f"the target {quote(name)} is the ID or a coordinate.")
-    declared = schema.columns.get(name)
-    if isinstance(declared, Binary):
-        return replace(
-            schema, columns=schema.columns | {name: declared.model_copy(update={"weight": 0.0})}
-        ), name
-    given = declared.declaration() if declared else {}
-    spelling = {key: given[key] for key in ("missing", "recode", "match") if key in given}
-    return replace(schema, columns=schema.columns | {name: Nominal(weight=0, **spelling)}), name
+    name = spelling_among(target, schema.columns) or target
+    if fold(name) == fold(schema.settings.id or ""):
+        raise refusal(f"the target {quote(name)} is the ID.")
+    return as_uncompared_labels(schema, name, Binary), name

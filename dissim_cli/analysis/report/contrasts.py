@@ -54,7 +54,7 @@ class Contrasts:
     lines: list[Line]
     """A column's lines are together, and the column that differs most comes first."""
     differing: set[str]
-    """Every column that differs, whether it has a line or not."""
+    """Every attribute that differs, whether it has a line or not."""
 
     @property
     def unshown(self) -> int:
@@ -87,7 +87,8 @@ class Contrasts:
         picked = np.argsort(best, kind="stable")[:_MOST_LINES].tolist()
         columns = list(dict.fromkeys(lines[at].trait.column for at in picked))
         picked.sort(key=lambda at: (columns.index(lines[at].trait.column), at))
-        return cls([lines[at] for at in picked], set(by_column))
+        differing = {own[0].attribute for own in by_column.values()}
+        return cls([lines[at] for at in picked], differing)
 
 
 def _telling(traits: list[Trait], clusters: int) -> list[Trait]:

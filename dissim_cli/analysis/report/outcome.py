@@ -10,6 +10,7 @@ from dissim_cli.attributes.labels import Labels
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import refusal
 from dissim_cli.jobs.annotations import Annotations
+from dissim_cli.tables.stripping import stripped
 from dissim_cli.text import fold, plural, quote
 from dissim_cli.wording import argument
 
@@ -67,7 +68,8 @@ class OutcomeColumn:
             raise refusal(f"{asked_by} names {quote(name)}, in which every cell is missing.")
         if len(cells.labels) > _MOST_COUNTED_NUMBERS and isinstance(declared, Nominal | None):
             # An outcome is read as labels, whatever the schema says. Its cells may show otherwise.
-            untyped = columns.dataset and replace(columns.dataset, runs=[])
+            dataset, affixes = columns.dataset, declared.strip if declared else ()
+            untyped = dataset and replace(dataset, table=stripped(dataset.table, affixes), runs=[])
             markers = declared.missing if declared and declared.missing else columns.markers
             numbers = replace(columns, dataset=untyped, markers=markers).numbers(name, asked_by)
         return cls(name, cells, numbers)

@@ -27,6 +27,7 @@ from dissim_cli.jobs.job import Job, prepare
 from dissim_cli.jobs.rows import RowInputs, open_rows
 from dissim_cli.jobs.summary import Summarising, Undefined
 from dissim_cli.measuring.families import family_of
+from dissim_cli.schema.reading import read_table
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import figure, plural, printable
 from dissim_cli.wording import argument, command
@@ -69,6 +70,7 @@ def _findings(clusters: Clusters, outcome: str | None, engine: Engine) -> dict[s
     traits, count, job = clusters.traits, len(clusters.sizes), clusters.rows.job
     contrasts = Contrasts.of(traits, min(count, MOST_COMPARED), outcome)
     compared = job.left.names if job else []
+    described = [name for name in compared if name not in traits.undescribed]
     return {
         "clusters": clusters.summary(),
         "names": cluster_names(traits, min(count, MOST_CARDS)),
@@ -77,7 +79,8 @@ def _findings(clusters: Clusters, outcome: str | None, engine: Engine) -> dict[s
         "contrasts": contrasts,
         "side_by_side": range(min(count, MOST_COMPARED)),
         "compared": len(compared),
-        "even": [name for name in compared if name not in contrasts.differing],
+        "even": [name for name in described if name not in contrasts.differing],
+        "undescribed": [name for name in compared if name in traits.undescribed],
     }
 
 
@@ -131,13 +134,11 @@ def _checks(
     table = replace(table, schema=(schema := table.load_schema()))
     if not schema.checks and table.against is None:
         return inputs, []
-    job, seed, min_compared = (
-        prepare(table, notes),
-        request.clusters.seed,
-        request.clusters.min_compared,
-    )
+    table = replace(table, data=read_table(table.data, schema))  # a pipe can be read only once
+    seed, min_compared = request.clusters.seed, request.clusters.min_compared
+    job = prepare(table, notes)
     outcomes = Checker(job, schema.checks, engine, request.holdout, seed, min_compared).run()
-    return replace(inputs, table=replace(table, data=job.data.table, against=None)), outcomes
+    return replace(inputs, table=replace(table, against=None)), outcomes
 
 
 def _shortened(value: object, most: int = 80) -> str:
