@@ -23,13 +23,18 @@ class _Box:
         if count <= _LEAF:
             return [self]
         order = np.argpartition(self.points[np.argmax((self.high - self.low)[:3])], count // 2)
-        return [_Box(self.points[:, half]) for half in np.split(order, [count // 2])]
+        return [_Box(self.points.take(half, axis=1)) for half in np.split(order, [count // 2])]
+
+
+def _squared_length(vector: Floats) -> float:
+    x, y, z, _ = vector.tolist()
+    return float(x * x + y * y + z * z)
 
 
 def diameter(coordinates: Floats, on_globe: bool) -> float:
     """Split the places into boxes, and open only the pairs of boxes that could beat the best."""
 
-    def distance(squared_chord: Floats, rise: Floats) -> Floats:
+    def distance(squared_chord: Floats | float, rise: Floats | float) -> Floats:
         if on_globe:  # as in the kernel, since near the antipode another way would round otherwise
             haversine = np.minimum(squared_chord / 4, 1)
             flat = np.arctan2(np.sqrt(haversine), np.sqrt(1 - haversine)) * (2 * EARTH_RADIUS_KM)
@@ -39,11 +44,11 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
 
     def bound(first: _Box, second: _Box) -> float:
         reach = np.maximum(first.high - second.low, second.high - first.low)
-        squared = (reach[:3] ** 2).sum()
+        squared = _squared_length(reach)
         if on_globe:  # the farthest point is the one nearest to the antipode
             miss = np.maximum(0, np.maximum(first.low + second.low, -first.high - second.high))
-            squared = min(squared, 4 - (miss[:3] ** 2).sum() + 1e-14)
-        return float(distance(np.array([squared]), reach[3:])[0])
+            squared = min(squared, 4 - _squared_length(miss) + 1e-14)
+        return float(distance(squared, float(reach[3])))
 
     def farthest(first: Floats, second: Floats) -> float:
         squared = np.subtract.outer(first[0], second[0]) ** 2
@@ -51,11 +56,11 @@ def diameter(coordinates: Floats, on_globe: bool) -> float:
             squared += np.subtract.outer(first[axis], second[axis]) ** 2
         if first[3].any() or second[3].any():
             return float(distance(squared, np.subtract.outer(first[3], second[3])).max())
-        return float(distance(squared.max(keepdims=True), np.zeros(1)).max())
+        return float(distance(squared.max(), 0.0))
 
     if not coordinates.size:
         return 0.0
-    root, tiebreak, best = _Box(coordinates), count(), 0.0
+    root, tiebreak, best = _Box(np.ascontiguousarray(coordinates)), count(), 0.0
     queue = [(-bound(root, root), 0, root, root)]
     while queue and -queue[0][0] > best:
         _, _, first, second = heapq.heappop(queue)

@@ -43,10 +43,12 @@ def entries_before(lines: Any, k: int, stop: int) -> tuple[int, int]:
     """The range of line k's entries whose places are below `stop`."""
     first, end = lines.starts[k], lines.starts[k + 1]
     if first < end and lines.places[end - 1] >= stop:
-        low = first
-        while low < end:
-            middle = (low + end) // 2
-            low, end = (middle + 1, end) if lines.places[middle] < stop else (low, middle)
+        # A bisection with no branch to mispredict. The answer is among `count` from `end` on.
+        end, count = first, end - first
+        while count > 1:
+            half = count >> 1
+            end += half & ((lines.places[np.uint64(end + half - 1)] - stop) >> 63)  # if below
+            count -= half
     return first, end
 
 
@@ -69,9 +71,11 @@ def count_shared_items(
         for entry in range(starts[top + i], starts[top + i + 1]):
             if items[entry] < len(holders.starts) - 1:
                 first, at = entries_before(holders, items[entry], start + width)
-                while at > first and holders.places[at - 1] >= start:
+                # Unsigned indices spare Numba's test for a negative one.
+                while at > first and holders.places[np.uint64(at - 1)] >= start:
                     at -= 1
-                    out[i, holders.places[at] - start] += min(counts[entry], holders.values[at])
+                    other = np.uint64(holders.places[np.uint64(at)] - start)
+                    out[i, other] += min(counts[entry], holders.values[np.uint64(at)])
 
 
 @Kernel
