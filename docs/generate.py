@@ -66,20 +66,22 @@ def catalogue():
     parts = [
         "# Catalogue of measures",
         _NOTICE,
-        "`dissim measures NAME` shows one of these with its source. Axioms: **S** symmetric, "
-        "**Z** 0 "
-        "between equal rows, **T** the triangle inequality among rows with no missing cell (with "
-        "`p` "
-        "at least 1). A measure with no range of dissimilarity needs `--similarity`. Ranges are "
-        "for "
-        "weights of 1.",
+        "`dissim measures NAME` shows one of these with its source, and [Measures](measures.md) "
+        "helps you to choose. The ranges are for weights of 1. If a measure has no range under "
+        "Dissimilarity, it exists only as a similarity, and needs `--similarity`.",
+        "The letters under Axioms say what holds:",
+        "- **S**: it is symmetric, so the order of the two rows does not matter.\n"
+        "- **Z**: equal rows are at 0.\n"
+        "- **T**: the triangle inequality, among rows with no missing cell and for a `p` of at "
+        "least 1.",
     ]
+    counts = "\n".join(f"- `{term}`" for term in glossary(" ".join(TERMS)).split("; "))
     introductions = {
-        "mixed": "`w` is a column's weight.",
+        "mixed": "These take columns of mixed types. `x` and `y` are the two rows' values in a "
+        "column, and `w` is its weight.",
         "vectors": "These take numeric, datetime and ordinal columns.",
-        "counts": "These take binary, set and one-hot columns. Over the attributes that neither "
-        "row is "
-        f"missing, as weighted counts: `{glossary(' '.join(TERMS))}`.",
+        "counts": "These take binary, set and one-hot columns. They count the attributes that both "
+        f"rows have filled in, each by its weight. The formulae use these terms:\n\n{counts}",
     }
     for family, introduction in introductions.items():
         rows = []
