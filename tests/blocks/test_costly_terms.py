@@ -42,3 +42,12 @@ def test_bounds_hold_and_listed_pairs_equal_the_tile(kind, data):
     (x,), (y,) = (block.lower_bounds(TermRules(skips_absence=True)) for block in (left, right))
     bounds = x.weight * np.minimum(abs(x.values.T - y.values) / x.spreads, 1)
     assert not (bounds > job.matrix.to_array() + 1e-15).any()
+
+
+@pytest.mark.parametrize(("separator", "marker"), [(",", "none"), ("/", "N/A"), (" ", "not given")])
+def test_a_marker_may_hold_the_separator_of_a_set(separator, marker):
+    frame = pd.DataFrame({"v": [f"a{separator}b", "a", marker]})
+    schema = {"missing": [marker], "columns": {"v": {"type": "set", "separator": separator}}}
+    assert_array_equal(
+        prepare(Inputs(frame, schema), Notes()).matrix.to_array()[0], [0, 0.5, np.nan]
+    )

@@ -18,6 +18,8 @@ from dissim_cli.blocks.sets import Bags, Multisets, Sets
 from dissim_cli.options import Texts
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
+from dissim_cli.tables.header import SHEET_ERRORS
+from dissim_cli.text import fold
 
 _BRACKETED = r"(?s)\[.*\]|\{.*\}|"
 
@@ -61,10 +63,7 @@ class Set(Labelled[Baskets, KnownLabels]):
         return Baskets(labels, rows, (lengths >= 0) | (from_lists and self.blank_is_absence))
 
     def _split(self, field: Field) -> Column:
-        # Whole cells are read as labels only to learn which of them are missing.
-        observed = (
-            self.read_labels(field, [self.normalise(label) for label in self.absent]).codes >= 0
-        )
+        observed = self._observed(field)
         rows = np.where(observed & ~field.column.blanks(), np.arange(len(observed)), len(observed))
         texts = arrow.whole(pa.chunked_array([field.column.texts(), arrow.from_texts([""])]))
         texts = texts.take(arrow.from_numpy(rows))
@@ -73,6 +72,21 @@ class Set(Labelled[Baskets, KnownLabels]):
         lists = pc.split_pattern(texts, self.separator)
         lists = pc.if_else(arrow.from_numpy(observed), lists, pa.nulls(len(lists), lists.type))
         return Column(field.table.source, field.column.header, lists)
+
+    def _observed(self, field: Field) -> Mask:
+        """Whole cells are read as labels, only to learn which of them are missing."""
+        stand_in = f"a{self.separator}b"
+        words = *field.markers_in_force, *self.recode, *SHEET_ERRORS
+        is_plain = not any(fold(self.separator) in fold(word) for word in words)
+        if field.column.kind == "text" and is_plain:
+            # A cell of several items is none of those words, so one stand-in serves for all.
+            field.refuse_repeats()
+            texts = field.column.texts()
+            has_several = pc.match_substring(texts, self.separator)
+            field = field.with_cells(
+                pc.if_else(has_several, arrow.from_texts([stand_in])[0], texts)
+            )
+        return self.read_labels(field, [self.normalise(label) for label in self.absent]).codes >= 0
 
     def fit(self, cells: Baskets, field: Field, scaling: Scaling) -> KnownLabels:
         return KnownLabels(cells.items.labels)
