@@ -15,7 +15,6 @@ import dissim_cli as dissim
 from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.job import Inputs, prepare
-from dissim_cli.measuring import families
 from dissim_cli.measuring.catalogue import BY_NAME
 from tests.strategies import sparse_arrays
 
@@ -32,7 +31,7 @@ CASES = [
 
 
 def matrix(takes_sparse_loop, *arguments):
-    with patch.object(families, "sparse_loop_pays", lambda *_: takes_sparse_loop):
+    with patch("dissim_cli.measuring.loops.sparse.sparse_loop_pays", lambda *_: takes_sparse_loop):
         return dissim.matrix(*arguments).values
 
 
