@@ -69,15 +69,14 @@ class Labels:
 
     def split(self, count: int) -> list["Labels"]:
         """For `count` columns that lie end to end: each, with just the labels that it uses."""
-        codes, width = self.codes.reshape(count, -1), len(self.labels) + 1
-        keys = codes + 1 + np.arange(count)[:, None] * width
-        ordered = np.sort(keys)
-        used = ordered[(np.diff(ordered, prepend=-1) > 0) & (ordered % width > 0)]
-        places = used.searchsorted(keys)
-        starts = used.searchsorted(np.arange(count + 1) * width)
-        own = np.where(codes < 0, -1, places - starts[:-1, None]).astype(np.int32)
-        labels = [self.labels[code] for code in (used % width - 1).tolist()]
-        spans = pairwise(starts.tolist())
+        codes = self.codes.reshape(count, -1)
+        order = codes.argsort()
+        ordered = np.take_along_axis(codes, order, axis=1)
+        is_new = np.diff(ordered, prepend=-1) > 0  # missing cells are not counted, so stay -1
+        own = np.empty(codes.shape, np.int32)
+        np.put_along_axis(own, order, is_new.cumsum(axis=1) - 1, axis=1)
+        labels = [self.labels[code] for code in ordered[is_new].tolist()]
+        spans = pairwise([0, *is_new.sum(axis=1).cumsum().tolist()])
         return [Labels(labels[a:b], row) for (a, b), row in zip(spans, own, strict=True)]
 
     def recoded(self, new_codes: Sequence[float] | Ints) -> Ints:

@@ -66,6 +66,7 @@ def compute(
 ) -> None:
     """Write the matrix of dissimilarities between rows, and its summary."""
     with session(quiet, debug) as run:
+        run.start_reading(data)
         from dissim_cli.engine.undefined import undefined_policy
         from dissim_cli.jobs import compute as job
         from dissim_cli.jobs.job import Inputs

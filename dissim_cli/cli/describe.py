@@ -15,6 +15,7 @@ def describe(
 ) -> None:
     """Validate a table against its schema, and show each column's statistics."""
     with session(quiet, debug) as run:
+        run.start_reading(data)
         from dissim_cli.jobs import describe as job
         from dissim_cli.jobs.job import Inputs
 

@@ -58,7 +58,8 @@ def init(
     debug: shared.Debug = False,
 ) -> None:
     """Draft a schema for a table, with a comment on each doubtful guess."""
-    with session(quiet, debug), Staging([data]) as staging:
+    with session(quiet, debug) as run, Staging([data]) as staging:
+        run.start_reading(data)
         from dissim_cli.drafting.draft import DraftOptions, draft_schema
 
         if not is_stream(output) and output.exists() and not force:

@@ -8,12 +8,14 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
 from dissim_cli.cli.terminal import is_terminal, progress_bar
 from dissim_cli.errors import DissimError, MachineError, Notes, Problem
+from dissim_cli.tables.early_reading import reading_early
 from dissim_cli.text import printable
 from dissim_cli.wording import in_shell
 
@@ -45,6 +47,10 @@ class Session:
         self.quiet = quiet
         self.notes = Notes(None if quiet else lambda line: say("note", line), in_shell)
         self._resources = resources
+
+    def start_reading(self, table: Path) -> None:
+        """Call it before the imports that the command needs."""
+        self._resources.enter_context(reading_early(table))
 
     def engine(self, threads: int | None, scheduler: str | None = None) -> "Engine":
         import pyarrow

@@ -9,9 +9,8 @@ import pyarrow as pa
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.tables import limits
 from dissim_cli.tables.decoding import to_utf8
+from dissim_cli.tables.early_reading import STANDARD_INPUT as STANDARD_INPUT
 from dissim_cli.text import printable, size, suggestion
-
-STANDARD_INPUT = "-"
 
 
 def require_existing(path: Path) -> None:

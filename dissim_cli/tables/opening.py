@@ -1,16 +1,15 @@
 """Choosing the reader for a table."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeGuard, Union
 
 from dissim_cli.arrays import Array
 from dissim_cli.errors import refusal
-from dissim_cli.tables import contents, signatures
+from dissim_cli.tables import contents, early_reading, signatures
 from dissim_cli.tables.delimited import read_delimited
+from dissim_cli.tables.early_reading import Contents
 from dissim_cli.tables.in_memory import open_in_memory
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
@@ -67,11 +66,8 @@ def _open_path(path: Path, options: ReadOptions) -> Table:
         return read_parquet_folder(path, options)
     else:
         contents.require_existing(path)
-    data = contents.read_bytes(path)
-    with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(hashlib.sha256, data)
-        table = _read_file(data, name, options)
-    return table.with_source(sha256=digest.result().hexdigest())
+    data, sha256 = early_reading.take(path) or Contents.of(contents.read_bytes(path))
+    return _read_file(data, name, options).with_source(sha256=sha256.result())
 
 
 def _read_file(data: bytes, name: str, options: ReadOptions) -> Table:
