@@ -1,9 +1,10 @@
 """What the model of clusters and the delta-machine's share: opening one, and its prototypes."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,10 @@ from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import DissimError, InputError, Notes, refusal
 from dissim_cli.jobs.fitted import EncodedDataset, FittedMeasure
 from dissim_cli.jobs.job import Job
+from dissim_cli.jobs.new_columns import LongReference, new_columns
 from dissim_cli.jobs.stored import fitted_document, fitted_from, rows_document, rows_from
-from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.thin import observed_weights
+from dissim_cli.schema.reading import read_table
 from dissim_cli.tables import contents
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import listing, plural, printable, quote
@@ -32,15 +34,19 @@ from dissim_cli.wording import command
 ModelSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
+VERSION = 2
+"""Of both kinds of model, since they share most of their parts."""
+
+
 @dataclass(frozen=True)
 class ModelFormat:
     kind: str
-    version: int
     made_by: str
     """The command."""
+    from_version_1: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
 
     def heading(self) -> dict[str, Any]:
-        return {"kind": self.kind, "format_version": self.version}
+        return {"kind": self.kind, "format_version": VERSION}
 
     def open(self, source: ModelSource) -> "StoredModel":
         document: Any = dict(source) if isinstance(source, Mapping) else None
@@ -54,16 +60,22 @@ class ModelFormat:
             raise refusal(
                 f"it is not a model from {command(self.made_by)}, or is damaged.", where=name
             )
-        if (version := document.get("format_version")) != self.version:
-            message = f"its version is {quote(str(version))}, and this dissim reads {self.version}."
+        stored, version = StoredModel(name, document), document.get("format_version")
+        if version == 1 and self.from_version_1:
+            with stored.reading():
+                return StoredModel(name, self.from_version_1(document))
+        if version != VERSION:
+            message = f"its version is {quote(str(version))}, and this dissim reads {VERSION}."
             raise refusal(message, "upgrade dissim", where=name)
-        return StoredModel(name, document)
+        return stored
 
 
 @dataclass(frozen=True)
 class StoredModel:
     name: str
-    document: dict[str, Any]
+    document: Mapping[str, Any]
+    unlisted: EncodedTable | None = None
+    """The reference's rows in the last attributes, where a long table has brought those."""
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -78,14 +90,26 @@ class StoredModel:
                 f"the model is damaged ({reason}).", "make it again", where=self.name
             ) from None
 
+    @cached_property
     def fitted(self) -> FittedMeasure:
         with self.reading():
             return fitted_from(self.document, self.name)
 
+    def with_columns_of(self, source: TableSource) -> tuple["StoredModel", TableSource]:
+        """A long table and the model of one are compared on the union of their columns."""
+        if not self.fitted.schema.long:
+            return self, source
+        table = read_table(source, self.fitted.schema)
+        with self.reading():
+            new = new_columns(table, self.document, self.fitted)
+        if new.document == self.document:
+            return self, new.table
+        return StoredModel(self.name, new.document, new.unlisted), new.table
+
     def read(self, fitted: FittedMeasure, source: TableSource, notes: Notes) -> EncodedDataset:
         """New rows. A note names those that are thin beside the rows that made the model."""
         with self.reading():
-            limit = float(self.document.get("thin_below", 0))
+            limit = float(self.document["thin_below"])
         data = fitted.read(source, notes)
         if (thin := np.flatnonzero(observed_weights(data.compared) < limit * (1 - 1e-12))).size:
             notes.add(
@@ -97,21 +121,32 @@ class StoredModel:
     def prototypes(
         self,
         stored: Mapping[str, Any],
-        config: MeasureConfig,
         like: EncodedTable,
         count: int,
         averaged: bool = False,
     ) -> Prototypes:
         """`like` is any table under the model's measure."""
+        config = self.fitted.config
         with self.reading():
-            coding = _coding(stored, config, like) if averaged else None
-            one_row = like.take(np.arange(1))
-            rows = rows_from(
-                stored["encoded"], coding.numbers(one_row) if coding else one_row, count
-            )
+            coding = self._coding(stored["indicators"], like) if averaged else None
+            encoded, one_row = stored["encoded"], like.take(np.arange(1))
+            if self.unlisted:  # where all rows are alike, so is any centre of theirs
+                added = self.unlisted.take(np.zeros(count, np.int64))
+                encoded = encoded + rows_document(coding.numbers(added) if coding else added)
+            rows = rows_from(encoded, coding.numbers(one_row) if coding else one_row, count)
             if damaged := [block.name for block in rows.blocks if not _is_sound(block)]:
                 raise ValueError(f"the cells or the scale of {quote(damaged[0])}")
         return Prototypes(config, rows, coding)
+
+    def _coding(self, listed: Any, like: EncodedTable) -> Coding:
+        """`listed` is "all", or each column's codes of the labels that have an indicator."""
+        config, columns = self.fitted.config, like.of_kind(Categories)
+        if listed == "all":
+            listed = {column.name: range(column.states) for column in columns}
+        if self.unlisted:
+            listed = {**listed, **Coding.of(self.unlisted, config).labels}
+        labels = {c.name: np.array(listed[c.name], np.int64).reshape(-1) for c in columns}
+        return Coding(nominal_weight(config), labels)
 
 
 def _reason(error: Exception) -> str:
@@ -119,17 +154,6 @@ def _reason(error: Exception) -> str:
         first = error.errors()[0]
         return f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}"
     return f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-
-
-def _coding(stored: Mapping[str, Any], config: MeasureConfig, like: EncodedTable) -> Coding:
-    listed = stored.get("indicators")  # in dissim 0.1, every label had one
-    labels = {
-        column.name: np.arange(column.states)
-        if listed is None
-        else np.array(listed[column.name], np.int64).reshape(-1)
-        for column in like.of_kind(Categories)
-    }
-    return Coding(nominal_weight(config), labels)
 
 
 def _is_sound(block: Block) -> bool:
@@ -146,6 +170,7 @@ def stored_parts(job: Job, *prototypes: Prototypes) -> list[dict[str, Any]]:
     kept = KeptLabels.of(job, prototypes)
     parts = [fitted_document(kept.fitted())]
     parts[0]["thin_below"] = float(np.median(observed_weights(job.left))) / 2
+    parts[0]["long"] = LongReference.of(job).model_dump() if job.schema.long else None
     for part in map(kept.renumbered, prototypes):
         parts.append({"encoded": rows_document(part.rows)})
         if part.coding:

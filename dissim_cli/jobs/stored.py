@@ -13,6 +13,7 @@ from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.blocks.base import Block
+from dissim_cli.blocks.compositions import Compositions
 from dissim_cli.blocks.sets import Bags, Sets
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes
@@ -22,10 +23,10 @@ from dissim_cli.jobs.normalizing import Normalizer
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.schema.binding import Run, in_runs
 from dissim_cli.schema.document import Document, read_document
-from dissim_cli.schema.model import IGNORE, schema_from
+from dissim_cli.schema.model import IGNORE, Schema, schema_from
 from dissim_cli.schema.reading import numbers_its_fields
 
-_KEPT_KEYS = ("id", "missing", "normalize", "scale", "balance", "gaps", "csv", "transpose", "long")
+_KEPT_KEYS = ("id", "missing", "normalize", "balance", "gaps", "csv", "transpose", "long")
 _OF_ONE_FILE = ("skip_rows", "skip_after_header", "footer_rows", "sheet")
 """These describe the reference's file, and would cost another file its rows."""
 _STORED_NAMES = {"observed": "seen"}
@@ -82,6 +83,8 @@ def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> di
         # The entries name the fields in order, unless a pattern has the reader number them.
         names = [*names, "*"] if numbers_its_fields(schema) else list(schema.columns)
     kept = {key: root[key] for key in _KEPT_KEYS if key in root}
+    if schema.settings.scale:  # which a method may have chosen, where the schema has none
+        kept["scale"] = schema.settings.scale
     if "csv" in kept:
         kept["csv"] = {key: v for key, v in (kept["csv"] or {}).items() if key not in _OF_ONE_FILE}
     return kept | {
@@ -90,25 +93,25 @@ def _schema_document(fitted: FittedMeasure, attributes: Mapping[str, Any]) -> di
     }
 
 
+def stored_schema(
+    document: Mapping[str, Any], name: str, columns: Mapping[str, Any] | None = None
+) -> Schema:
+    """`columns` are entries to have in place of its own."""
+    root = dict(document["schema"]) | ({} if columns is None else {"columns": columns})
+    schema = schema_from(Document(name, read_document(root).root, _LACKING_COLUMN_FIXES))
+    return replace(schema, presence=bool(document["settings"]["presence"]))
+
+
 def fitted_from(document: Mapping[str, Any], name: str) -> FittedMeasure:
     """A damaged document raises KeyError, TypeError, ValueError or the like."""
-    root = read_document(dict(document["schema"])).root
-    if "settings" not in document:  # dissim 0.1 took 250.0 for 250 even under `match: exact`
-        for entry in root["columns"].values():
-            if isinstance(entry, dict) and entry.get("match") == "exact":
-                entry["match"] = "cased"
-    schema = schema_from(Document(name, root, _LACKING_COLUMN_FIXES))
-    settings = document.get("settings", {})  # which dissim 0.1 did not write
-    schema = replace(schema, presence=bool(settings.get("presence")))
+    schema, settings = stored_schema(document, name), document["settings"]
     runs = in_runs(Run(entry, [key], [0]) for key, entry in schema.columns.items() if entry)
     scales = []
     for attribute, names, _ in runs:
         adapter = TypeAdapter(attribute.scale_type)
         stored = [adapter.validate_python(document["scales"][key]) for key in names]
         scales.append(attribute.joined_scales(stored))
-    config = configure(
-        schema, Notes(), bool(settings.get("similarity")), bool(settings.get("sqrt"))
-    )
+    config = configure(schema, Notes(), bool(settings["similarity"]), bool(settings["sqrt"]))
     compared = [run for run in runs if run.attribute.weight]
     config = _with_learnt(config, settings, compared)
     conventions = TypeAdapter(ParseConventions).validate_python(
@@ -126,10 +129,10 @@ def _with_learnt(
     config: MeasureConfig, settings: Mapping[str, Any], runs: list[Run]
 ) -> MeasureConfig:
     count = sum(len(run.names) for run in runs)
-    config = replace(config, sparse=bool(settings.get("sparse")))
-    if settings.get("masses") is not None:
+    config = replace(config, sparse=bool(settings["sparse"]))
+    if settings["masses"] is not None:
         config = replace(config, masses=_array(settings["masses"], count))
-    if settings.get("covariance") is None:
+    if settings["covariance"] is None:
         return config
     nominals = [run.names[0] for run in runs if isinstance(run.attribute, Nominal)]
     labels = {name: list(map(int, settings["label_counts"][name])) for name in nominals}
@@ -171,6 +174,8 @@ def _column(template: Block, stored: dict[str, Any], count: int) -> Block:
     cells: dict[str, Any] = {"far_outside": None}
     for key, like in _cell_arrays(template).items():
         cells[key] = np.array([stored[_STORED_NAMES.get(key, key)]], like.dtype)
+        if isinstance(template, Compositions) and key == "shares":
+            cells[key] = _with_parts(cells[key], like.shape[1])
         if cells[key].shape != (*like.shape[:-1], count):
             raise ValueError(f"`{key}` does not fit the representatives")
     if isinstance(template, Sets):
@@ -185,6 +190,12 @@ def _column(template: Block, stored: dict[str, Any], count: int) -> Block:
         ):
             raise ValueError("`bags` does not fit the representatives")
     return replace(template, **cells)
+
+
+def _with_parts(shares: Floats, count: int) -> Floats:
+    """A long table may bring more parts, of which a row that has shares holds 0."""
+    more = (shares[:, :1] * 0).repeat(count - shares.shape[1], axis=1)
+    return np.concatenate([shares, more], axis=1)
 
 
 def _cell_arrays(block: Block) -> dict[str, Any]:

@@ -77,8 +77,12 @@ def columns_lacking(table: Table, names: Iterable[str]) -> list[str]:
     """Those of the names that a long table lists no cell of. Other tables lack none."""
     if not isinstance(source := table.source, LongSource):
         return []
-    key = str if source.options.match == "exact" else fold
-    own = {"", *map(key, table.headers)}
+    return names_beyond(table.headers, names, source.options)
+
+
+def names_beyond(known: Iterable[str], names: Iterable[str], options: LongOptions) -> list[str]:
+    key = str if options.match == "exact" else fold
+    own = {"", *map(key, known)}
     return list({key(name): name for name in names if key(name) not in own}.values())
 
 
@@ -95,6 +99,20 @@ def with_columns(table: Table, names: Iterable[str]) -> Table:
         cells = replace(cells, places=places)
     source = replace(source, names=[*source.names, *new], places=places)
     return _table(source, WithIds(cells, len(source.names), store.ids), table.headers[-1])
+
+
+def unlisted_table(like: Table, names: Sequence[str], rows: int) -> Table:
+    """A long table with these columns, that lists no cell at all."""
+    source, store = like.source, like.cells
+    assert isinstance(source, LongSource) and isinstance(store, WithIds)
+    nothing = np.empty(0, np.int64)
+    places = SparseCells(rows, np.zeros(len(names) + 1, np.int64), nothing, nothing)
+    cells: CellStore = replace(places, values=np.empty(0))
+    if isinstance(store.cells, ListedCells):
+        cells = replace(store.cells, places=places)
+    source = replace(source, names=names, places=places, first_rows=np.zeros(rows, np.int64))
+    ids = arrow.from_texts(list(map(str, range(rows))))
+    return _table(source, WithIds(cells, len(names), ids), like.headers[-1])
 
 
 def _table(source: LongSource, cells: WithIds, id_header: str) -> Table:

@@ -15,7 +15,7 @@ from tests.conftest import STORED
 from tests.random_tables import BASIC, EVERY_TYPE, MIXED_SCHEMA, mixed, random_table
 from tests.strategies import tables
 
-VERSION_1 = STORED / "version_1"
+VERSION_1, VERSION_2 = STORED / "version_1", STORED / "version_2"
 
 
 def assert_repeats(frame, found, rows=slice(None)):
@@ -112,17 +112,17 @@ def test_rare_labels_of_any_kind_are_forgotten_and_change_no_value(entry, measur
     assert_repeats(frame, found)
 
 
-def test_what_version_1_stored_still_opens():
+def test_what_version_2_stored_still_opens():
     table, schema = VERSION_1 / "table.csv", VERSION_1 / "schema.yaml"
-    stored = json.loads((VERSION_1 / "clusters_pam.json").read_text())
+    stored = json.loads((VERSION_2 / "clusters_pam.json").read_text())
     rows = [int(entry["representative"]) - 1 for entry in stored["clusters"]]
     values = matrix(table, schema).values[:, rows]
-    found = assign(table, VERSION_1 / "clusters_pam.json")
+    found = assign(table, VERSION_2 / "clusters_pam.json")
     assert_array_equal(found["cluster"], values.argmin(axis=1) + 1)
     assert_allclose(found["dissimilarity"], values.min(axis=1))
 
     # At a solution of K-means, every row is nearest to the mean of its own cluster.
-    frame, found = pd.read_csv(table), assign(table, VERSION_1 / "clusters_kmeans.json")
+    frame, found = pd.read_csv(table), assign(table, VERSION_2 / "clusters_kmeans.json")
     numbers = pd.get_dummies(frame["colour"]) * 0.5**0.5
     numbers["x"] = frame["x"] / frame["x"].std()
     means = numbers.groupby(found["cluster"]).mean().to_numpy()
@@ -135,7 +135,7 @@ def test_what_version_1_stored_still_opens():
     ("path", "value", "words"),
     [
         (["kind"], "dissim delta-machine", "not a model from `cluster"),
-        (["format_version"], 2, "upgrade"),
+        (["format_version"], 3, "upgrade"),
         (["clusters"], [], "damaged"),
         (["clusters", 0, "cluster"], 7, "damaged"),
         (["centres"], None, "damaged"),
@@ -150,7 +150,7 @@ def test_what_version_1_stored_still_opens():
     ],
 )
 def test_unusable_models(path, value, words):
-    part = model = json.loads((VERSION_1 / "clusters_kmeans.json").read_text())
+    part = model = json.loads((VERSION_2 / "clusters_kmeans.json").read_text())
     for key in path[:-1]:
         part = part[key]
     part[path[-1]] = value
@@ -173,7 +173,7 @@ def test_both_fixes_for_a_column_that_new_rows_lack_work():
 
 
 def test_a_cut_file_is_no_model(dissim):
-    cut = dissim.write("m.json", (VERSION_1 / "clusters_pam.json").read_bytes()[:900])
+    cut = dissim.write("m.json", (VERSION_2 / "clusters_pam.json").read_bytes()[:900])
     said = dissim("assign", VERSION_1 / "table.csv", "--model", cut, "-o", "a.csv", exit_code=2)
     assert "or is damaged" in said.stderr
     assert dissim.files() == ["m.json"]

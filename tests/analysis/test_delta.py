@@ -167,7 +167,9 @@ def test_unusable_targets(dissim, change, words):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"format_version": 2}, "upgrade"),
+        ({"format_version": 3}, "upgrade"),
+        ({"format_version": 2}, "damaged"),
+        ({"schema": None}, "damaged"),
         ({"kind": "other"}, "not a model"),
         ({"encoded": []}, "damaged"),
         ({"scales": {}}, "damaged"),

@@ -176,6 +176,13 @@ def test_only_the_same_job_resumes_and_it_skips_what_is_finished(dissim, monkeyp
     assert "resuming" in run(mixed(4200, seed=1), "--sqrt", exit_code=0)
     assert computed[4:] == [computed[3]]
 
+    computed.clear()
+    with monkeypatch.context() as earlier:  # whose values may differ in their last bits
+        earlier.setattr("dissim_cli.jobs.job.__version__", "0.1.0")
+        run(mixed(4200), exit_code=130)
+    assert "starting afresh" in run(mixed(4200), exit_code=0)
+    assert computed[4:8] == computed[:4]
+
 
 def test_a_folder_that_is_no_store_is_left_alone(dissim):
     Path("m.zarr").mkdir()

@@ -26,7 +26,7 @@ from dissim_cli.text import number, plural
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument
 
-FORMAT = ModelFormat("dissim clusters", 1, "cluster")
+FORMAT = ModelFormat("dissim clusters", "cluster")
 MOST_CLUSTERS = 200_000
 HOLDS = "the model holds its representatives' rows; share it as you would those"
 
@@ -120,19 +120,16 @@ def assign_rows(
     stored = FORMAT.open(model)
     with stored.reading():
         contents = _Contents.model_validate(stored.document)
-    fitted, count = stored.fitted(), len(contents.clusters)
+    stored, source = stored.with_columns_of(source)
+    fitted, count = stored.fitted, len(contents.clusters)
     data = stored.read(fitted, source, notes)
     kept, table = Annotations(data, None).kept(keep, OWN_COLUMNS), data.compared
     substitute = contents.undefined if substitute is None else substitute
 
-    centres = representatives = stored.prototypes(
-        contents.representatives, fitted.config, table, count
-    )
+    centres = representatives = stored.prototypes(contents.representatives, table, count)
     if contents.centres:
         averaged = contents.method == "kmeans"
-        centres = stored.prototypes(
-            stored.document["centres"], fitted.config, table, count, averaged
-        )
+        centres = stored.prototypes(stored.document["centres"], table, count, averaged)
     labels = centres.nearest(table, engine, substitute)
     if (lost := np.flatnonzero(labels < 0)).size:
         raise nothing_to_compare(data.ids, lost, data.table.source.where())

@@ -1,5 +1,6 @@
 """The model as versioned JSON: its schema, scales, representatives and coefficients."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
@@ -24,7 +25,26 @@ from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.read_options import ReadOptions
 
-FORMAT = ModelFormat("dissim delta-machine", 1, "delta fit")
+
+def _from_version_1(document: Mapping[str, Any]) -> dict[str, Any]:
+    """As dissim 0.1 wrote it. Its `match: exact` took 250.0 for 250, as `cased` does now."""
+    columns = {
+        name: entry | {"match": "cased"}
+        if isinstance(entry, dict) and entry.get("match") == "exact"
+        else entry
+        for name, entry in document["schema"]["columns"].items()
+    }
+    return {
+        **document,
+        "schema": document["schema"] | {"columns": columns},
+        "settings": dict.fromkeys(("similarity", "sqrt", "presence", "sparse"), False)
+        | dict.fromkeys(("covariance", "masses")),
+        "indicators": "all",
+        "thin_below": 0,
+    }
+
+
+FORMAT = ModelFormat("dissim delta-machine", "delta fit", _from_version_1)
 
 
 def model_document(
@@ -119,11 +139,11 @@ def predict_classes(source: TableSource, model: ModelSource, engine: Engine, not
     with stored.reading():
         equation = _Equation.model_validate(stored.document)
         linear, classes = equation.linear(), arrow.from_texts(equation.classes)
-    fitted = _for_table(stored.fitted(), source, equation.target)
+    stored, source = stored.with_columns_of(source)
+    fitted = _for_table(stored.fitted, source, equation.target)
     data = stored.read(fitted, source, notes)
     representatives = stored.prototypes(
         stored.document,
-        fitted.config,
         data.compared,
         len(equation.representatives),
         averaged=equation.recipe.representatives == "kmeans-b",

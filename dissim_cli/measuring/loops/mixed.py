@@ -255,6 +255,16 @@ class MixedKernel(TileKernel):
         return out if self._passes else NO_EXTRAS
 
 
+def deviations_behind_lambda(reference: EncodedTable) -> list[float]:
+    return [
+        float(np.std(values[observed]))
+        for block in reference.of_kind(Numbers)
+        if not block.ordinal
+        for values, observed in zip(block.standardised(), block.observed, strict=True)
+        if observed.any()
+    ]
+
+
 class MixedFamily(Family[MixedLayout]):
     @property
     def measure(self) -> Mixed:
@@ -276,13 +286,7 @@ class MixedFamily(Family[MixedLayout]):
         config = self.config
         if "lambda" not in config.measure.options or "lambda" in config.options:
             return config
-        deviations = [
-            np.std(values[observed])
-            for block in reference.of_kind(Numbers)
-            if not block.ordinal
-            for values, observed in zip(block.standardised(), block.observed, strict=True)
-            if observed.any()
-        ]
+        deviations = deviations_behind_lambda(reference)
         # With no spread to go by, a lambda of 0 would hide every label.
         default = float(np.mean(deviations)) / 2 if any(deviations) else 1.0
         return replace(config, options={**config.options, "lambda": default})
