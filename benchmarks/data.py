@@ -14,8 +14,8 @@ READ_IN_R = 'x <- read.csv("data.csv", na.strings = "", stringsAsFactors = TRUE)
 DAISY_IN_R = f'{READ_IN_R}; d <- cluster::daisy(x, "gower"); summary(c(d))'
 
 
-def mixed(rows, columns=20, gaps=0.05, labels=6, seed=0):
-    """Half numbers and half labels. The first column has no gaps, so no pair is undefined."""
+def mixed(rows, columns=20, missing=0.05, labels=6, seed=0):
+    """Half numbers and half labels. The first is never missing, so no pair is undefined."""
     random, names = (
         np.random.default_rng(seed),
         np.array([f"level {at}" for at in range(labels)], object),
@@ -24,13 +24,13 @@ def mixed(rows, columns=20, gaps=0.05, labels=6, seed=0):
         {f"x{at}": random.normal(size=rows).round(6) for at in range(columns // 2)}
         | {f"c{at}": names[random.integers(labels, size=rows)] for at in range(columns // 2)}
     )
-    return frame.mask((random.random(frame.shape) < gaps) & (frame.columns != "x0"))
+    return frame.mask((random.random(frame.shape) < missing) & (frame.columns != "x0"))
 
 
-def numbers(rows, columns, gaps=0):
+def numbers(rows, columns, missing=0):
     random = np.random.default_rng(0)
     values = random.random((rows, columns))
-    values[random.random(values.shape) < gaps] = np.nan
+    values[random.random(values.shape) < missing] = np.nan
     return pd.DataFrame(values)
 
 

@@ -1,4 +1,4 @@
-"""The main job: Gower on 20 mixed columns with gaps"""
+"""The main job: Gower on 20 mixed columns with missing cells"""
 
 from benchmarks import data
 from benchmarks.harness import CORES, Race, call, dissim, r_process, remove, save, size

@@ -79,7 +79,7 @@ def run():
 
     frame, gappy, mixed = (
         data.numbers(3000, 40),
-        data.numbers(3000, 40, gaps=0.1),
+        data.numbers(3000, 40, missing=0.1),
         data.mixed(10_000),
     )
     for name in ("pearson", "spearman"):

@@ -66,7 +66,7 @@ def run():
                 1,
             )
 
-    labels = data.mixed(3000, 80, gaps=0).filter(like="c")
+    labels = data.mixed(3000, 80, missing=0).filter(like="c")
     coded = np.column_stack([pd.factorize(column)[0] for _, column in labels.items()]) * 1.0
     gower(
         "3,000 x 40, all nominal",
@@ -86,7 +86,7 @@ def run():
             peers,
             2,
         )
-    gower("3,000 x 40, half the cells missing", data.mixed(3000, 40, gaps=0.5))
+    gower("3,000 x 40, half the cells missing", data.mixed(3000, 40, missing=0.5))
     gower("12,000 x 4, 10,000 distinct labels", data.mixed(12_000, 4, labels=10_000))
     frame, weights = data.mixed(3000, 40), np.random.default_rng(0).uniform(0.5, 2, 40).tolist()
     types = {

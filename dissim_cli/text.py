@@ -19,6 +19,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
 def quote(text: str) -> str:
     if len(text) > _LONGEST_QUOTE:
         text = text[:_LONGEST_QUOTE] + "..."
@@ -59,6 +63,12 @@ def size(count: float) -> str:
 def fold(text: str) -> str:
     """The form in which names are compared when case, letter width and spaces do not count."""
     return unicodedata.normalize("NFKC", text.strip()).casefold()
+
+
+def natural_key(text: str) -> list[str]:
+    """Sorts part.2 before part.10."""
+    pieces = re.split("([0-9]+)", text)
+    return [piece.zfill(20) if at % 2 else piece for at, piece in enumerate(pieces)]
 
 
 def spelling_among(name: str, known: Collection[str]) -> str | None:

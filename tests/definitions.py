@@ -12,8 +12,8 @@ def _mid_rank(value, known):
     return sum(other < value for other in known) + (ties + 1) / 2
 
 
-def _share(gap, spread):
-    return min(gap / spread, 1) if spread else float(gap > 0)
+def _share(difference, spread):
+    return min(difference / spread, 1) if spread else float(difference > 0)
 
 
 def _number_term(x, y, known, scale):
@@ -41,11 +41,11 @@ def _ordinal_term(x, y, known, column):
     if column["scale"] == "observed" or min(known) == max(known) or x == y:
         return _number_term(x, y, known, "range")
 
-    def gap(p, q):
+    def difference(p, q):
         ties = (max(known.count(p), 1) - 1) / 2 + (max(known.count(q), 1) - 1) / 2
         return abs(_mid_rank(p, known) - _mid_rank(q, known)) - ties
 
-    return _share(gap(x, y), gap(min(known), max(known)))
+    return _share(difference(x, y), difference(min(known), max(known)))
 
 
 def _kilometres(p, q):

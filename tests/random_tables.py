@@ -11,14 +11,14 @@ NUMBERS = {"columns": {"*": "numeric"}}
 FLAGS = {"missing": [], "columns": {"*": "asymmetric_binary"}}
 
 
-def mixed(rows, seed=0, gaps=0.05):
-    """Four numbers and three labels, for MIXED_SCHEMA. Only x0 has no gaps."""
+def mixed(rows, seed=0, missing=0.05):
+    """Four numbers and three labels, for MIXED_SCHEMA. Only x0 is never missing."""
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(
         {f"x{at}": random.normal(size=rows) for at in range(4)}
         | {f"c{at}": random.choice(list("pqrs"), rows) for at in range(3)}
     )
-    return frame.mask((random.random(frame.shape) < gaps) & (frame.columns != "x0"))
+    return frame.mask((random.random(frame.shape) < missing) & (frame.columns != "x0"))
 
 
 def _column(kind, rows, random):
@@ -81,18 +81,18 @@ EVERY_TYPE = (*BASIC, "circular", "datetime", "set", "multiset", "geo", "point")
 EVERY_TYPE += ("text", "bits", "shares")
 
 
-def random_table(seed, kinds=EVERY_TYPE, most_rows=20, gaps=None):
-    """A frame, its schema, and the cells by attribute, with None for a gap."""
+def random_table(seed, kinds=EVERY_TYPE, most_rows=20, missing=None):
+    """A frame, its schema, and the cells by attribute, with None where missing."""
     random = np.random.default_rng(seed)
     rows = int(random.integers(2, most_rows + 1))
-    gaps = random.choice([0, 0.1, 0.5]) if gaps is None else gaps
+    missing = random.choice([0, 0.1, 0.5]) if missing is None else missing
     uneven = random.random() < 0.5
     frame, columns, cells = {}, {}, {}
     for at, kind in enumerate(random.choice(kinds, random.integers(1, 7)).tolist()):
         name = f"{kind}{at}"
         options, values = _column(kind, rows, random)
         cells[name] = [
-            None if row and random.random() < gaps else v for row, v in enumerate(values)
+            None if row and random.random() < missing else v for row, v in enumerate(values)
         ]
         if kind in ("geo", "point", "shares"):
             parts = [f"{name}_{axis}" for axis in "xyz"]

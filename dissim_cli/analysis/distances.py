@@ -2,19 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints
-from dissim_cli.engine.bands import Band, in_memory, matrix_bytes
+from dissim_cli.engine.bands import in_memory, matrix_bytes, reduce_bands
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
-from dissim_cli.engine.regions import Region, bands
+from dissim_cli.engine.regions import Region
 from dissim_cli.errors import InputError, refusal
-from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.rows import ComparedRows
-from dissim_cli.jobs.summary import undefined_pair
+from dissim_cli.jobs.summary import SUBSTITUTE_FIX, undefined_pair
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.measuring.tile_source import Tile, TileSource
 from dissim_cli.text import number
@@ -29,7 +27,7 @@ def sample_rows(rows: int, most: int, random: np.random.Generator) -> Ints:
 
 
 Settle = Callable[[int, int], float]
-"""What stands in for two rows' undefined or infinite value. By default it raises."""
+"""What stands in for two rows' undefined or infinite value, unless it raises."""
 
 
 class _Finite(TileSource):
@@ -82,7 +80,7 @@ class FiniteDistances:
 
     @classmethod
     def of(
-        cls, rows: ComparedRows | Job, engine: Engine, substitute: float | None = None
+        cls, rows: ComparedRows, engine: Engine, substitute: float | None = None
     ) -> "FiniteDistances":
         def settle(row: int, column: int) -> float:
             if substitute is None or not np.isfinite(substitute):
@@ -119,27 +117,15 @@ class FiniteDistances:
             values[columns[own] - region.rows.start, own] = 0
             return reduce(values)
 
-        matrix = self.tiles.among(np.arange(self.rows), columns)
-        gathering = _Gathering(partial(Band, 0, finish))
-        self.engine.run(matrix, bands(matrix, False, 2**19), [gathering])
-        return np.concatenate(gathering.results)
+        return reduce_bands(self.tiles.among(np.arange(self.rows), columns), self.engine, finish)
 
 
-def _no_number(rows: ComparedRows | Job, row: int, column: int) -> InputError:
-    if isinstance(rows, Job):
-        return undefined_pair(rows, (row, column))
+def _no_number(rows: ComparedRows, row: int, column: int) -> InputError:
     if rows.job:
         return undefined_pair(rows.job, (row, column))
     return refusal(
         f"the value between {rows.ids[0].quoted(row)} and {rows.ids[1].quoted(column)} is "
         "undefined or infinite.",
-        f"{argument('undefined', 1)}   (or another value to stand in)",
+        SUBSTITUTE_FIX,
         where=rows.where,
     )
-
-
-class _Gathering:
-    def __init__(self, start: Callable[[Region], Band]) -> None:
-        self.start = start
-        self.results: list[Array] = []
-        self.collect = self.results.append

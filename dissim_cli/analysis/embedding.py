@@ -59,35 +59,37 @@ class Embedding:
         }
 
 
-def embed(space: FiniteDistances, dimensions: int, seed: int, notes: Notes) -> Embedding:
+def embed(distances: FiniteDistances, dimensions: int, seed: int, notes: Notes) -> Embedding:
     from scipy.linalg import eigvalsh
 
-    require_dimensions(dimensions, space.rows)
-    basis = judge = Sample.of_all(space.rows)
-    if space.rows > LANDMARKS:
-        landmarks, judge = two_samples(space, LANDMARKS, seed)
+    require_dimensions(dimensions, distances.rows)
+    basis = judge = Sample.of_all(distances.rows)
+    if distances.rows > LANDMARKS:
+        landmarks, judge = two_samples(distances, LANDMARKS, seed)
         notes.add(f"the fit and the negative eigenvalues are those of {LANDMARKS:,} sampled rows")
-        if space.rows > MOST_WHOLE_ROWS:
+        if distances.rows > MOST_WHOLE_ROWS:
             basis = landmarks
             notes.add(
                 f"past {MOST_WHOLE_ROWS:,} rows, each is placed by {LANDMARKS:,} sampled landmarks"
             )
 
-    products, mean_squares = _double_centre(space, basis)
+    products, mean_squares = _double_centre(distances, basis)
     values, vectors = _leading(products, dimensions)
     real = values > _NEGLIGIBLE * max(values[0], 0)
     if not real.all():
         notes.add(f"the rows used span only {plural(int(real.sum()), 'dimension')}; the rest are 0")
     roots = np.sqrt(np.where(real, values, 1))
-    if len(basis.rows) == space.rows:
+    if len(basis.rows) == distances.rows:
         coordinates = vectors * roots * real
     else:  # Gower's formula for adding a point
         axes = np.sqrt(basis.weights)[:, None] * vectors / roots * real / 2
-        coordinates = space.to_rows(basis.rows, lambda block: (mean_squares - block * block) @ axes)
+        coordinates = distances.to_rows(
+            basis.rows, lambda block: (mean_squares - block * block) @ axes
+        )
 
     explained = values * real
     if judge is not basis:
-        products, _ = _double_centre(space, judge)
+        products, _ = _double_centre(distances, judge)
         explained = _explained(products, coordinates[judge.rows], judge.weights) * real
     spectrum = eigvalsh(products, check_finite=False)[::-1]
     return Embedding(oriented(coordinates), values, explained, spectrum)
@@ -107,10 +109,10 @@ def oriented(coordinates: Floats) -> Floats:
     return coordinates * np.where(farthest < 0, -1, 1) + 0.0
 
 
-def _double_centre(space: FiniteDistances, sample: Sample) -> tuple[Floats, Floats]:
+def _double_centre(distances: FiniteDistances, sample: Sample) -> tuple[Floats, Floats]:
     """The inner products that the sample's values imply, each row scaled by the root of its
     weight. Also each row's mean squared value."""
-    values, shares = space.part(sample.rows).matrix(), sample.weights / sample.weights.sum()
+    values, shares = distances.part(sample.rows).matrix(), sample.weights / sample.weights.sum()
     values *= values
     means = values @ shares
     values -= means

@@ -21,19 +21,19 @@ class Sample:
         return cls(np.arange(rows), np.ones(rows))
 
 
-def two_samples(space: FiniteDistances, size: int, seed: int) -> tuple[Sample, Sample]:
+def two_samples(distances: FiniteDistances, size: int, seed: int) -> tuple[Sample, Sample]:
     """One to build a map on, and one to judge it by.
 
     A row's chance grows with its share of the variance, since a uniform sample would miss the few
     far rows that may hold most of it. Only a row whose chance is over a half can be in both.
     """
     random = np.random.default_rng(seed)
-    pilot = sample_rows(space.rows, _PILOT_ROWS, random)
-    remoteness = space.to_rows(pilot, lambda block: np.square(block).mean(axis=1))
+    pilot = sample_rows(distances.rows, _PILOT_ROWS, random)
+    remoteness = distances.to_rows(pilot, lambda block: np.square(block).mean(axis=1))
     chances = _chances(remoteness + (remoteness.mean() or 1), size)
     # The rows lie end to end in random order, each as long as its chance. A sample takes those
     # under a comb with teeth 1 apart, and the second comb is half a step from the first.
-    order = random.permutation(space.rows)
+    order = random.permutation(distances.rows)
     ends, start = np.cumsum(chances[order]), random.random()
     combs = (np.arange(size) + offset % 1 for offset in (start, start + 0.5))
     first, second = (np.unique(order[ends[:-1].searchsorted(teeth, "right")]) for teeth in combs)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from dissim_cli.analysis.plots import COLOURS, Picture, label
+from dissim_cli.analysis.plots import COLOURS, Picture, label, set_heading
 from dissim_cli.analysis.point_names import name_points
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
 from dissim_cli.errors import Notes
@@ -94,10 +94,7 @@ def draw_map(picture: Picture, embedding: Map, captions: Captions, notes: Notes)
     size = float(np.clip(9000 / len(points), 2, 42))
     with picture.drawing(7.5, 5.5) as figure:
         axes = figure.add_subplot()
-        axes.set_title(label(title, 70), loc="left", weight="bold", fontsize=11, pad=19)
-        axes.annotate(
-            embedding.caption, (0, 1), (0, 6), "axes fraction", "offset points", color="#555555"
-        )
+        set_heading(axes, title, embedding.caption)
         axes.set(**dict(zip(("xlabel", "ylabel"), embedding.axis_names, strict=False)))
         axes.set_aspect("equal", adjustable="datalim")
         axes.margins(0.08 if names else 0.04)

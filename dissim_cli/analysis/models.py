@@ -24,7 +24,7 @@ from dissim_cli.jobs.fitted import EncodedDataset, FittedMeasure
 from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.new_columns import LongReference, new_columns
 from dissim_cli.jobs.stored import fitted_document, fitted_from, rows_document, rows_from
-from dissim_cli.measuring.thin import observed_weights
+from dissim_cli.measuring.thin import rows_below, thin_limit
 from dissim_cli.schema.reading import read_table
 from dissim_cli.tables import contents
 from dissim_cli.tables.opening import TableSource
@@ -111,7 +111,7 @@ class StoredModel:
         with self.reading():
             limit = float(self.document["thin_below"])
         data = fitted.read(source, notes)
-        if (thin := np.flatnonzero(observed_weights(data.compared) < limit * (1 - 1e-12))).size:
+        if (thin := np.flatnonzero(rows_below(data.compared, limit))).size:
             notes.add(
                 f"{plural(len(thin), 'thin row')}, with under half of the usual cells to go by: "
                 + listing(list(map(str, data.ids.to_list(thin))), 5)
@@ -169,8 +169,8 @@ def stored_parts(job: Job, *prototypes: Prototypes) -> list[dict[str, Any]]:
     """The fitted measure, and then each set of prototypes, as parts of a model's document."""
     kept = KeptLabels.of(job, prototypes)
     parts = [fitted_document(kept.fitted())]
-    parts[0]["thin_below"] = float(np.median(observed_weights(job.left))) / 2
     parts[0]["long"] = LongReference.of(job).model_dump() if job.schema.long else None
+    parts[0]["thin_below"] = thin_limit(job.left)
     for part in map(kept.renumbered, prototypes):
         parts.append({"encoded": rows_document(part.rows)})
         if part.coding:

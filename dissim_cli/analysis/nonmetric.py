@@ -52,26 +52,28 @@ class NonmetricEmbedding:
 
 
 def embed_nonmetric(
-    space: FiniteDistances, dimensions: int, seed: int, notes: Notes
+    distances: FiniteDistances, dimensions: int, seed: int, notes: Notes
 ) -> NonmetricEmbedding:
-    if space.rows > MOST_ROWS:
+    if distances.rows > MOST_ROWS:
         raise refusal(
-            f"non-metric scaling takes at most {MOST_ROWS:,} rows, not {space.rows:,}.",
+            f"non-metric scaling takes at most {MOST_ROWS:,} rows, not {distances.rows:,}.",
             argument("method", "classical"),
         )
-    require_memory(_BYTES_PER_CELL * space.rows**2, f"non-metric scaling of {space.rows:,} rows")
+    require_memory(
+        _BYTES_PER_CELL * distances.rows**2, f"non-metric scaling of {distances.rows:,} rows"
+    )
     random = np.random.default_rng(seed)
-    require_dimensions(dimensions, space.rows)
-    order = _Order(space.matrix(condensed=True))
+    require_dimensions(dimensions, distances.rows)
+    order = _Order(distances.matrix(condensed=True))
     if not order.values.any():
         notes.add("the rows are all equal, so they share one place")
-        return NonmetricEmbedding(np.zeros((space.rows, dimensions)), 0.0, 0)
+        return NonmetricEmbedding(np.zeros((distances.rows, dimensions)), 0.0, 0)
 
     # A small table has many local optima, and can afford to try for a better one.
-    starts = [embed(space, dimensions, seed, Notes()).coordinates]
-    others = min(_MOST_STARTS, _ROWS_OF_ALL_STARTS // space.rows) - 1
-    starts += [random.normal(size=(space.rows, dimensions)) for _ in range(others)]
-    with space.engine.progress("scaling", len(starts) * _MOST_ROUNDS) as advance:
+    starts = [embed(distances, dimensions, seed, Notes()).coordinates]
+    others = min(_MOST_STARTS, _ROWS_OF_ALL_STARTS // distances.rows) - 1
+    starts += [random.normal(size=(distances.rows, dimensions)) for _ in range(others)]
+    with distances.engine.progress("scaling", len(starts) * _MOST_ROUNDS) as advance:
         results = [_descend(start, order, advance) for start in starts]
     # The earliest of those that are as good, so that an exact classical map is kept as it is.
     least = min(stress for stress, _ in results)

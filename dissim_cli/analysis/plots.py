@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dissim_cli.output.formats import choose_format
+from dissim_cli.output.extensions import choose_format
 from dissim_cli.output.staging import Staging
-from dissim_cli.text import printable
+from dissim_cli.text import printable, shortened
 
 # Distinct to readers with any common colour blindness, as far as ten colours can be.
 COLOURS = (
     "#2a6fbb", "#e08a1e", "#1b9e77", "#c94277", "#7461b8",
     "#5bb3d9", "#8c6239", "#b5b51c", "#444444", "#e9a3c9",
 )  # fmt: skip
+FAINT = "#555555"
 _NO_DATES: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _STYLE: Any = {
     "text.parse_math": False,  # users' text is not TeX
@@ -29,7 +30,12 @@ _STYLE: Any = {
 
 
 def label(text: str, most: int = 28) -> str:
-    return printable(text if len(text) <= most else text[: most - 3] + "...")
+    return printable(shortened(text, most))
+
+
+def set_heading(axes: Any, title: str, caption: str) -> None:
+    axes.set_title(label(title, 70), loc="left", weight="bold", fontsize=11, pad=19)
+    axes.annotate(caption, (0, 1), (0, 6), "axes fraction", "offset points", color=FAINT)
 
 
 class Picture:

@@ -11,10 +11,11 @@ from dissim_cli.analysis.models import ModelSource
 from dissim_cli.api.arguments import Names, as_names, checked
 from dissim_cli.api.calls import Count, Seed, Substitute, engine_of, to_frame
 from dissim_cli.api.matrices import Matrix
-from dissim_cli.api.rows import MatrixSource, row_inputs
+from dissim_cli.api.rows import row_inputs
 from dissim_cli.errors import Notes
 from dissim_cli.output.documents import to_json
 from dissim_cli.schema.model import SchemaSource
+from dissim_cli.stored_matrices.source import MatrixSource
 from dissim_cli.tables.opening import TableSource
 
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
 """The delta-machine."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import orjson
 from pydantic import Field
 
-from dissim_cli.analysis.delta import MEASURES
+from dissim_cli.analysis.delta import MEASURES, Representatives
 from dissim_cli.analysis.delta.fitting import Fitting
 from dissim_cli.analysis.delta.machine import Recipe
 from dissim_cli.analysis.delta.model import predict_classes
@@ -29,7 +29,7 @@ def delta_fit(
     *,
     target: str,
     measure: str | None = None,
-    representatives: Literal["pam", "all", "kmeans-a", "kmeans-b"] = "pam",
+    representatives: Representatives = "pam",
     k: Annotated[int, Field(ge=1, le=100)] | None = None,
     explained: Annotated[float, Field(ge=0, le=1)] = 0.5,
     penalty: Annotated[float, Field(ge=1e-9)] | None = None,

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from dissim_cli.api.arguments import Names, as_names, checked
 from dissim_cli.api.calls import Count, engine_of, to_frame
 from dissim_cli.api.matrices import Matrix
-from dissim_cli.api.rows import MatrixSource, row_inputs
+from dissim_cli.api.rows import row_inputs
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.neighbors import Neighbors, Query
 from dissim_cli.schema.model import SchemaSource
+from dissim_cli.stored_matrices.source import MatrixSource
 from dissim_cli.tables.opening import TableSource
 
 if TYPE_CHECKING:

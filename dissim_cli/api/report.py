@@ -4,9 +4,10 @@ from dissim_cli.analysis.clustering.request import ClusterRequest
 from dissim_cli.api.arguments import checked
 from dissim_cli.api.calls import Count, Seed, Substitute, engine_of
 from dissim_cli.api.matrices import Matrix
-from dissim_cli.api.rows import MatrixSource, row_inputs
+from dissim_cli.api.rows import row_inputs
 from dissim_cli.errors import Notes, require_extra
 from dissim_cli.schema.model import SchemaSource
+from dissim_cli.stored_matrices.source import MatrixSource
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.wording import command
 

@@ -9,11 +9,8 @@ from dissim_cli.api.matrices import Matrix
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.rows import RowInputs
 from dissim_cli.schema.model import SchemaSource
-from dissim_cli.stored_matrices.source import Contents
+from dissim_cli.stored_matrices.source import Contents, MatrixSource
 from dissim_cli.tables.opening import TableSource
-
-MatrixSource = Any
-"""A path, a square or condensed array, a square DataFrame, or a `Matrix`."""
 
 
 def row_inputs(

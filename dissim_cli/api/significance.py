@@ -9,9 +9,10 @@ from dissim_cli.analysis.significance.permanova import Permanova as Permanova
 from dissim_cli.api.arguments import checked
 from dissim_cli.api.calls import Count, Seed, Substitute, engine_of
 from dissim_cli.api.matrices import Matrix
-from dissim_cli.api.rows import MatrixSource, readable, row_inputs
+from dissim_cli.api.rows import readable, row_inputs
 from dissim_cli.errors import Notes
 from dissim_cli.schema.model import SchemaSource
+from dissim_cli.stored_matrices.source import MatrixSource
 from dissim_cli.tables.opening import TableSource
 
 

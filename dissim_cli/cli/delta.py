@@ -12,9 +12,10 @@ from dissim_cli.cli.row_options import MinCompared
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import Sheet, line, wrote
 from dissim_cli.errors import require_extra
-from dissim_cli.output.formats import TABLE_FORMATS
+from dissim_cli.output.extensions import TABLE_FORMATS
 from dissim_cli.output.staging import Staging, is_stream
 from dissim_cli.text import figure, plural
+from dissim_cli.wording import command
 
 app = typer.Typer(
     no_args_is_help=True, help="Classify rows by their dissimilarity to a few representatives."
@@ -77,7 +78,7 @@ def fit(
 ) -> None:
     """Fit a delta-machine, and score it on held-out rows beside logistic regression."""
     with session(quiet, debug) as run:
-        require_extra("analysis", "`dissim delta fit`")
+        require_extra("analysis", command("delta fit"))
         from dissim_cli.analysis.delta.fitting import Fitting
         from dissim_cli.analysis.delta.machine import Recipe
         from dissim_cli.analysis.delta.plots import draw_model

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from dissim_cli.cli import options as shared
 from dissim_cli.cli import row_options
-from dissim_cli.cli.options import comparing, writing
+from dissim_cli.cli.options import comparing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import Sheet, line, wrote
 from dissim_cli.errors import refusal
@@ -45,9 +45,7 @@ def match(
     measure: shared.MeasureName = None,
     sqrt: shared.Sqrt = False,
     presence: shared.Presence = False,
-    keep: Annotated[
-        list[str] | None, writing(metavar="COLUMNS", help="Also write both rows' values of these.")
-    ] = None,
+    keep: shared.KeepOfBoth = None,
     format_name: Annotated[str | None, shared.format_option(TABLE_FORMATS)] = None,
     raw_labels: shared.RawLabels = False,
     threads: shared.Threads = None,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from dissim_cli.cli import options as shared
 from dissim_cli.cli import row_options
-from dissim_cli.cli.options import comparing, writing
+from dissim_cli.cli.options import comparing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import wrote
 from dissim_cli.output.extensions import NEIGHBOR_FORMATS
@@ -39,9 +39,7 @@ def neighbors(
     similarity: shared.Similarity = False,
     sqrt: shared.Sqrt = False,
     presence: shared.Presence = False,
-    keep: Annotated[
-        list[str] | None, writing(metavar="COLUMNS", help="Also write both rows' values of these.")
-    ] = None,
+    keep: shared.KeepOfBoth = None,
     format_name: Annotated[str | None, shared.format_option(NEIGHBOR_FORMATS)] = None,
     raw_labels: shared.RawLabels = False,
     threads: shared.Threads = None,

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from dissim_cli.errors import refusal
+
 _COMPARING, _WRITING, _RUNNING = "What is compared", "What is written", "How it runs"
 
 
@@ -88,6 +90,9 @@ Substitute = Annotated[
         show_default="an error",
     ),
 ]
+KeepOfBoth = Annotated[
+    list[str] | None, writing(metavar="COLUMNS", help="Also write both rows' values of these.")
+]
 RawLabels = Annotated[
     bool, writing("--raw-labels", help="Put no apostrophe before labels that look like formulae.")
 ]
@@ -128,4 +133,7 @@ def plot_option(help: str) -> Any:
 
 def column_names(given: list[str] | None) -> list[str]:
     """From an option that may be repeated, each with names parted by commas, quoted as in CSV."""
-    return [name.strip() for names in csv.reader(given or []) for name in names if name.strip()]
+    try:
+        return [name.strip() for names in csv.reader(given or []) for name in names if name.strip()]
+    except csv.Error:
+        raise refusal("a column's name with a line break in it needs double quotes.") from None

@@ -10,10 +10,11 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutVector
-from dissim_cli.engine.passes import Consumer, Engine
+from dissim_cli.engine.passes import Consumer, Engine, Gathering
 from dissim_cli.engine.regions import Region, bands, blocks, strips
 from dissim_cli.measuring.tile_source import ROW_STEP, Tile, TileSource
 
+_REDUCED_PAIRS = 2**19
 _MIRROR_FROM_COLUMNS = 48  # below this, computing a pair again is faster than transposing it
 
 
@@ -81,6 +82,18 @@ class Band:
         self._filler = Filler(np.empty(shape), size, (rows.start, region.columns.start))
         self.add = self._filler.add
         self.finish = partial(then, region, self._filler.out)
+
+
+def reduce_bands(
+    matrix: TileSource,
+    engine: Engine,
+    reduce: Callable[[Region, Floats], Array],
+    label: str = "comparing",
+) -> Array:
+    """What `reduce` makes of each band of whole rows, joined in order."""
+    gathering = Gathering(partial(Band, 0, reduce))
+    engine.run(matrix, bands(matrix, False, _REDUCED_PAIRS), [gathering], label)
+    return np.concatenate(gathering.results)
 
 
 class _InPlace:

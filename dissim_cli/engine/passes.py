@@ -34,6 +34,15 @@ class Consumer(Protocol):
         """Takes each part's result, in the order of the regions."""
 
 
+class Gathering:
+    """A consumer that only keeps its parts' results."""
+
+    def __init__(self, start: Callable[[Region], Part]) -> None:
+        self.start = start
+        self.results: list[Any] = []
+        self.collect = self.results.append
+
+
 @dataclass(frozen=True)
 class Task:
     """All that a worker needs for any region."""

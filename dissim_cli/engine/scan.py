@@ -67,13 +67,13 @@ def _pairs_only(values: Value, lane: Value, first: Value, own: Value, stop: Valu
 @lanewise
 def _add(sums: list[Value], values: Value, shift: Value) -> list[Value]:
     finite, zero, infinite, total, squares, low, high = sums
-    is_finite, gap = abs(values) < math.inf, values - shift
+    is_finite, shifted = abs(values) < math.inf, values - shift
     return [
         where(is_finite, finite + 1, finite),
         where(values.equals(0), zero + 1, zero),
         where(abs(values).equals(math.inf), infinite + 1, infinite),
-        where(is_finite, total + gap, total),
-        where(is_finite, add_to(squares, gap * gap), squares),
+        where(is_finite, total + shifted, total),
+        where(is_finite, add_to(squares, shifted * shifted), squares),
         where(is_finite, minimum(values, low), low),
         where(is_finite, maximum(values, high), high),
     ]

@@ -148,8 +148,8 @@ class Summary:
 
     def mean_and_deviation(self) -> tuple[float, float]:
         count = self.totals.counts["finite"]
-        gap, square = math.fsum(self.totals.sums) / count, math.fsum(self.totals.squares) / count
-        return self.shift + gap, math.sqrt(max(square - gap * gap, 0))
+        offset, square = math.fsum(self.totals.sums) / count, math.fsum(self.totals.squares) / count
+        return self.shift + offset, math.sqrt(max(square - offset * offset, 0))
 
 
 def _typical_value(matrix: TileSource) -> float:

@@ -1,12 +1,10 @@
 """Columns that a command names to group, colour or carry along, from the table or its metadata."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Attribute
@@ -23,7 +21,7 @@ from dissim_cli.schema.headers import Headers
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.table import Table
-from dissim_cli.text import plural, quote, spelling_among
+from dissim_cli.text import natural_key, plural, quote, spelling_among
 from dissim_cli.wording import argument
 
 
@@ -37,7 +35,7 @@ class Metadata:
     @classmethod
     def join(cls, table: Table, ids: Ids) -> "Metadata":
         known = _metadata_ids(table, ids)
-        rows = arrow.to_numpy(pc.index_in(ids.texts, value_set=known.texts), np.int32, null=-1)
+        rows = ids.rows_in(known)
         if (lacking := np.flatnonzero(rows < 0)).size:
             more = f", nor for {plural(len(lacking) - 1, 'other')}" * (len(lacking) > 1)
             fix = f"its first column must hold every row's ID; it starts with {known.quoted(0)}"
@@ -182,6 +180,5 @@ def _in_numeric_order(cells: Labels, attribute: Attribute[Any, Any] | None) -> L
     """So that 10 comes after 9, unless the schema gives the order."""
     if isinstance(attribute, Ordinal) or getattr(attribute, "levels", None):
         return cells
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), label) for label in cells.labels]
-    order = sorted(range(len(padded)), key=padded.__getitem__)
+    order = sorted(range(len(cells.labels)), key=lambda at: natural_key(cells.labels[at]))
     return Labels([cells.labels[at] for at in order], cells.recoded(np.argsort(order)))

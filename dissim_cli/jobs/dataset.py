@@ -140,8 +140,7 @@ def read_dataset(
     else:
         binding = bind_query(schema, table, reference)
     runs = binding.runs
-    for remark in table.source.remarks:
-        _note(notes, table, remark)
+    note_remarks(notes, table)
     if undeclared := binding.undeclared:
         names = listing(undeclared, _MOST_NAMED)
         _note(notes, table, f"left out {plural(len(undeclared), 'undeclared column')}: {names}")
@@ -201,6 +200,12 @@ def _like_columns(runs: Sequence[Run], table: Table) -> Iterator[Run]:
             if len(batch) >= _LEAST_TOGETHER:
                 names, positions = [r.names[0] for r in batch], [r.positions[0] for r in batch]
                 yield Run(batch[0].attribute, names, positions)
+
+
+def note_remarks(notes: Notes, table: Table) -> None:
+    """Pass on what the table's reader skipped or assumed."""
+    for remark in table.source.remarks:
+        _note(notes, table, remark)
 
 
 def note_findings(notes: Notes, table: Table, findings: Iterable[Findings]) -> None:

@@ -5,9 +5,8 @@ from typing import Any
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.dataset import read_dataset
 from dissim_cli.jobs.fitted import fit_scales
-from dissim_cli.jobs.job import FORMAT_VERSION, Inputs, configure
+from dissim_cli.jobs.job import VERSIONS, Inputs, configure
 from dissim_cli.measuring.catalogue import BY_NAME
-from dissim_cli.version import __version__
 
 
 def describe(inputs: Inputs, notes: Notes) -> dict[str, Any]:
@@ -15,8 +14,7 @@ def describe(inputs: Inputs, notes: Notes) -> dict[str, Any]:
     config = configure(schema, notes, similarity=BY_NAME[schema.measure].dissimilarity is None)
     fitted, data = fit_scales(read_dataset(inputs.data, schema, notes), schema, config, notes)
     return {
-        "format_version": FORMAT_VERSION,
-        "dissim_version": __version__,
+        **VERSIONS,
         "input": data.provenance(),
         "columns": dict(fitted.profiles(data)),
         "notes": list(notes),

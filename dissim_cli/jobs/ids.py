@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dissim_cli.arrays import Ints
 from dissim_cli.errors import refusal
@@ -60,6 +61,10 @@ class Ids:
     def to_list(self, rows: Ints | None = None) -> list[Any]:
         column = self.take(rows)
         return list(column.to_pylist() if self.index is None else column.tolist())
+
+    def rows_in(self, other: "Ids") -> Ints:
+        """For each row, the other table's row that has its ID, or -1."""
+        return arrow.to_numpy(pc.index_in(self.texts, value_set=other.texts), np.int32, null=-1)
 
     def row_of(self, identifier: object) -> int | None:
         found = arrow.is_among(self.texts, [str(identifier).strip(), str(identifier)])

@@ -22,7 +22,8 @@ from dissim_cli.tables.table import Table
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument
 
-FORMAT_VERSION = 1
+VERSIONS = {"format_version": 1, "dissim_version": __version__}
+"""What every JSON document starts with."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,8 +152,7 @@ class Job:
         options |= {"similarity": config.similarity, "sqrt": config.sqrt}
         options |= {"presence": self.schema.presence, "between": self.fitted.between}
         return {
-            "format_version": FORMAT_VERSION,
-            "dissim_version": __version__,
+            **VERSIONS,
             "measure": config.name,
             "options": options,
             "input": self.data.provenance(),

@@ -14,25 +14,24 @@ from dissim_cli.arrays import Ints, Mask
 from dissim_cli.blocks.table import equal_complete_rows, group_numbers
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.annotations import Annotations, Metadata
+from dissim_cli.jobs.dataset import note_remarks
 from dissim_cli.jobs.ids import Ids
-from dissim_cli.jobs.job import FORMAT_VERSION, Inputs, Job, prepare
-from dissim_cli.jobs.thin import note_thin
+from dissim_cli.jobs.job import VERSIONS, Inputs, Job, prepare
+from dissim_cli.jobs.thin import note_thin, require_share
 from dissim_cli.jobs.uncompared import without_weight
 from dissim_cli.measuring.thin import observed_weights, thin_rows
 from dissim_cli.measuring.tile_source import TileSource
+from dissim_cli.output.staging.side_files import SUFFIXES
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema, SchemaSource
 from dissim_cli.schema.reading import read_table
-from dissim_cli.search.request import inclusive
+from dissim_cli.search.request import least_weight
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, is_path, open_table, require_one_standard_input
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
 from dissim_cli.text import plural
-from dissim_cli.version import __version__
 from dissim_cli.wording import argument, command
-
-_SIDE_FILES = (".ids.csv", ".summary.json")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +86,7 @@ class RowInputs:
         """What no output may replace."""
         if self.table:
             return *self.table.sources, self.metadata
-        sides = [f"{self.matrix}{suffix}" for suffix in _SIDE_FILES] if is_path(self.matrix) else []
+        sides = [f"{self.matrix}{suffix}" for suffix in SUFFIXES] if is_path(self.matrix) else []
         return self.matrix, *sides, self.metadata
 
 
@@ -141,7 +140,7 @@ class ComparedRows:
         if self.job is None:
             return np.zeros(self.matrix.shape[1], bool)
         table = self.job.reference.compared
-        thin = observed_weights(table) < -inclusive(-min_compared * float(table.weights.sum()))
+        thin = observed_weights(table) < least_weight(min_compared, table.weights)
         if thin.any():
             first = self.ids[1].quoted(int(thin.argmax()))
             self.notes.add(
@@ -151,8 +150,7 @@ class ComparedRows:
         return thin
 
     def require_share(self, min_compared: float | None) -> None:
-        if not 0 <= (min_compared or 0) <= 1:
-            raise refusal(f"{argument('min_compared')} is a share from 0 to 1, not {min_compared}.")
+        require_share(min_compared)
         if min_compared and self.job is None:
             raise refusal(f"{argument('min_compared')} needs the table, and not just its matrix.")
 
@@ -197,8 +195,7 @@ def open_rows(
     if inputs.metadata is not None:
         names = [name for name in (*named, *also_read, *uncompared) if name]
         metadata = open_table(inputs.metadata, ReadOptions(names))
-        for remark in metadata.source.remarks:
-            notes.add(f"{Path(metadata.source.where()).name}: {remark}")
+        note_remarks(notes, metadata)
     if inputs.table is None:
         return _stored_rows(inputs, metadata, notes)
     own = [name for name in also_read if not (metadata and Headers(metadata).has(name))]
@@ -233,8 +230,7 @@ def _stored_rows(inputs: RowInputs, metadata: Table | None, notes: Notes) -> Com
     options = stored.provenance.get("options")
     options = options if isinstance(options, dict) else {}
     provenance = {
-        "format_version": FORMAT_VERSION,
-        "dissim_version": __version__,
+        **VERSIONS,
         "measure": stored.provenance.get("measure"),
         "options": options
         | {

@@ -9,6 +9,7 @@ from dissim_cli.arrays import Floats
 from dissim_cli.attributes.statistics import means_and_deviations, quantiles
 from dissim_cli.engine.passes import Consumer, Engine
 from dissim_cli.engine.quantiles import distribution
+from dissim_cli.engine.regions import blocks
 from dissim_cli.engine.summary import Summary
 from dissim_cli.engine.undefined import Pair, Policy, UndefinedPairs, with_policy
 from dissim_cli.errors import InputError, refusal
@@ -18,6 +19,7 @@ from dissim_cli.text import number, plural
 from dissim_cli.wording import argument
 
 LISTED = 10
+SUBSTITUTE_FIX = f"{argument('undefined', 1)}   (or another value to stand in)"
 _STATISTICS = ("min", "max", "mean", "std", "quantiles", "quantile_error", "histogram")
 
 
@@ -29,7 +31,7 @@ def undefined_pair(job: Job, pair: Pair) -> InputError:
     return refusal(
         f"the {job.matrix.value_name} {_between(job, pair)} is undefined: they have nothing to "
         "compare, or the formula gives 0/0.",
-        f"{argument('undefined', 1)}   (or another value to stand in)",
+        SUBSTITUTE_FIX,
         "mend or drop those rows",
         where=job.data.table.source.where(),
     )
@@ -165,3 +167,12 @@ class Summarising:
     def _entry(self, keys: tuple[str, str], value: float, pair: Any) -> dict[str, Any]:
         ids = {key: ids[at] for key, ids, at in zip(keys, self._job.ids, pair, strict=True)}
         return ids | {self._job.matrix.value_name: value * self._summary.sign}
+
+
+def summarise(job: Job, policy: Policy, engine: Engine) -> dict[str, Any]:
+    """In a pass of its own."""
+    undefined = Undefined(job, policy)
+    matrix, summarising = undefined.matrix, Summarising(job, undefined)
+    regions = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
+    engine.run(matrix, regions, summarising.consumers)
+    return summarising.document(engine)

@@ -19,10 +19,19 @@ def observed_weights(table: EncodedTable) -> Floats:
     return table.derived("observed weights", add_up)
 
 
+def thin_limit(reference: EncodedTable) -> float:
+    """Half the observed weight of the median row."""
+    return reference.derived(
+        "thin limit", lambda: float(np.median(observed_weights(reference))) / 2
+    )
+
+
+def rows_below(table: EncodedTable, limit: float) -> Mask:
+    return observed_weights(table) < limit * (1 - 1e-12)  # exactly the limit is enough
+
+
 def thin_rows(table: EncodedTable, reference: EncodedTable | None = None) -> Mask:
-    """Where a row has under half the weight of the median row of the reference, or of the table."""
+    """By the limit of the reference, or else of the table itself."""
     if table.is_complete:
         return np.zeros(table.rows, bool)
-    usual = reference or table
-    median = usual.derived("median weight", lambda: float(np.median(observed_weights(usual))))
-    return observed_weights(table) < median / 2 * (1 - 1e-12)  # exactly half is enough
+    return rows_below(table, thin_limit(reference or table))

@@ -25,12 +25,12 @@ _STRAYS = {
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class Block(dict[str, Any]):
+class _Mapping(dict[str, Any]):
     def __init__(self) -> None:
         self.lines: dict[str | int, int] = {}
 
 
-class Items(list[Any]):
+class _List(list[Any]):
     def __init__(self) -> None:
         self.lines: dict[str | int, int] = {}
 
@@ -136,7 +136,7 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             value = event.value
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = Items()
+            value = _List()
             for item in self._until(yaml.SequenceEndEvent):
                 value.lines[len(value)] = item.start_mark.line + 1
                 value.append(self._node(item, depth + 1))
@@ -146,8 +146,8 @@ class _Builder:
             self._anchors[event.anchor] = value, self._values - before
         return value
 
-    def _block(self, depth: int) -> Block:
-        block, own = Block(), dict[str, int]()
+    def _block(self, depth: int) -> _Mapping:
+        block, own = _Mapping(), dict[str, int]()
         for event in self._until(yaml.MappingEndEvent):
             key, line = self._node(event, depth + 1), event.start_mark.line + 1
             if not isinstance(key, str):
@@ -155,7 +155,7 @@ class _Builder:
             value = self._node(next(self._events), depth + 1)
             if key == "<<" and not getattr(event, "style", None):
                 for merged in value if isinstance(value, list) else [value]:
-                    if not isinstance(merged, Block):
+                    if not isinstance(merged, _Mapping):
                         raise self._refuse(event, "`<<` takes a mapping, or a list of them.")
                     block.update({name: v for name, v in merged.items() if name not in block})
                     block.lines = merged.lines | block.lines

@@ -17,7 +17,7 @@ from dissim_cli.measuring.loops.bounds import NO_WEIGHTS, NO_WORDS
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.measuring.thin import observed_weights, thin_rows
 from dissim_cli.measuring.tile_source import TileSource
-from dissim_cli.search.request import Search, inclusive
+from dissim_cli.search.request import Search, inclusive_minimum, least_weight
 
 ROW, GROUP, OFFERED_GROUP, IF_UNDEFINED = range(4)
 """The columns of `Marks.facts`: the row's number; its group; the same, but NaN if the row may be
@@ -65,7 +65,7 @@ class Eligibility:
         self.apart = search.apart
         if search.min_compared and tables[0] and tables[1]:
             if not (tables[0].is_complete and tables[1].is_complete):
-                self._least_weight = -inclusive(-search.min_compared * tables[0].weights.sum())
+                self._least_weight = least_weight(search.min_compared, tables[0].weights)
         self.excludes_thin = search.min_compared is None
         groups = search.groups or (None, None)
         self.queries = self._side(matrix.shape[0], tables[0], groups[0], False)
@@ -107,7 +107,7 @@ class Eligibility:
             if without_thin:
                 reasons.append(table.derived("thin rows", lambda: thin_rows(table)))
             if self._least_weight:
-                reasons.append(observed_weights(table) < -inclusive(-self._least_weight))
+                reasons.append(observed_weights(table) < inclusive_minimum(self._least_weight))
         excluded = np.logical_or.reduce(reasons) if reasons else None
         return Side(count, table, groups, excluded)
 

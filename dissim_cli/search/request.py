@@ -16,6 +16,15 @@ def inclusive(bound: float) -> float:
     return bound + abs(bound) * _SLACK if math.isfinite(bound) else bound
 
 
+def inclusive_minimum(bound: float) -> float:
+    return -inclusive(-bound)
+
+
+def least_weight(min_compared: float | None, weights: Floats) -> float:
+    """What a row or a pair must have observed, of the columns' weights."""
+    return inclusive_minimum((min_compared or 0) * float(weights.sum()))
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     k: int | None

@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +19,11 @@ from dissim_cli.stored_matrices.checking import (
     require_shape,
 )
 from dissim_cli.stored_matrices.files import read_matrix_file
-from dissim_cli.stored_matrices.source import Contents, StoredMatrix, row_count
+from dissim_cli.stored_matrices.source import Contents, MatrixSource, StoredMatrix, row_count
 from dissim_cli.tables.contents import damaged
 from dissim_cli.tables.opening import is_path
 from dissim_cli.text import printable
 from dissim_cli.wording import argument
-
-MatrixSource: TypeAlias = Any
-"""A path, a square or condensed array, a square DataFrame, or what `matrix()` returns."""
 
 
 @dataclass(frozen=True, eq=False)

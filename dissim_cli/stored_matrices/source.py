@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Ints
 from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.tile_source import Meaning, Tile, TileSource
+
+MatrixSource: TypeAlias = Any
+"""A path, a square or condensed array, a square DataFrame, or what `matrix()` returns."""
 
 
 @dataclass(frozen=True)

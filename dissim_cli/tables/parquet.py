@@ -1,7 +1,6 @@
 """Parquet files, and folders of them."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from dissim_cli.tables.frames import typed_table
 from dissim_cli.tables.pandas_index import StoredIndex, stored_index
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.text import printable, quote
+from dissim_cli.text import natural_key, printable, quote
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 # These keep deleted rows in their files, and only their logs say which rows are current.
@@ -109,18 +108,12 @@ def _part_paths(folder: Path) -> list[Path]:
 
 def _files_under(folder: Path, inner: Path) -> Iterator[Path]:
     """Names such as _SUCCESS and .part-0.crc are a writer's own records."""
-    for entry in sorted((folder / inner).iterdir(), key=_natural_order):
+    for entry in sorted((folder / inner).iterdir(), key=lambda p: (natural_key(p.name), p.name)):
         if entry.is_dir():
             if "=" in entry.name or not entry.name.startswith(("_", ".")):
                 yield from _files_under(folder, inner / entry.name)
         elif not entry.name.startswith(("_", ".")):
             yield inner / entry.name
-
-
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
-    """So that part.2 comes before part.10."""
-    pieces = re.split("([0-9]+)", path.name)
-    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)], path.name
 
 
 def _keys(path: Path) -> dict[str, str | None]:

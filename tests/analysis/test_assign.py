@@ -26,7 +26,7 @@ def assert_repeats(frame, found, rows=slice(None)):
 
 @pytest.mark.parametrize("method", ["pam", "kmeans", "kprototypes"])
 def test_the_clustered_rows_get_their_own_clusters_in_any_batch(method):
-    frame = mixed(200, gaps=0.2).round(0).assign(c3=[f"rare {row // 2}" for row in range(200)])
+    frame = mixed(200, missing=0.2).round(0).assign(c3=[f"rare {row // 2}" for row in range(200)])
     schema = {"columns": {"c3": {"type": "nominal", "weight": "levels"}, **MIXED_SCHEMA["columns"]}}
     found = cluster(frame, schema, 5, method=method, model=True, undefined=1)
     for rows in (slice(None), slice(None, None, -7), slice(3, 4)):
@@ -46,7 +46,7 @@ def test_so_do_those_of_any_table(table, method):
 
 
 def test_a_model_holds_every_type():
-    parts = [random_table(5, [kind], most_rows=60, gaps=0.1) for kind in EVERY_TYPE]
+    parts = [random_table(5, [kind], most_rows=60, missing=0.1) for kind in EVERY_TYPE]
     frame = pd.concat([part[0] for part in parts], axis=1)
     frame["name"] = [f"someone {row**3}" for row in frame.index]
     frame["print"] = [f"{row * 37 % 256:08b}" for row in frame.index]
@@ -104,7 +104,7 @@ def test_a_model_says_that_it_holds_rows_and_holds_no_others(dissim, method):
 )
 def test_rare_labels_of_any_kind_are_forgotten_and_change_no_value(entry, measure):
     names = [f"group{row % 3},secret{row // 2}" for row in range(60)]
-    frame = mixed(60, gaps=0)[["c0", "c1"]].assign(name=names)
+    frame = mixed(60, missing=0)[["c0", "c1"]].assign(name=names)
     schema = {"measure": measure, "columns": {"c*": "nominal", "name": entry}}
     found = cluster(frame, schema, 3, model=True)
     needed = {f"secret{row // 2}" for row in found["representative"]}

@@ -191,7 +191,7 @@ def test_indicators_keep_the_adjusted_euclidean_distance(monkeypatch, is_sparse)
     monkeypatch.setattr(
         "dissim_cli.analysis.indicators._MOST_DENSE_CELLS", 0 if is_sparse else 10**6
     )
-    frame = mixed(150, gaps=0).assign(c3=[f"label {row % 50}" for row in range(150)])
+    frame = mixed(150, missing=0).assign(c3=[f"label {row % 50}" for row in range(150)])
     job = prepare(Inputs(frame, MIXED_SCHEMA, measure="aedf"), Notes())
     numbers = Coding.of(job.left, job.config).matrix(job.left)
     assert isinstance(numbers, np.ndarray) != is_sparse

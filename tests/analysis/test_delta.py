@@ -113,7 +113,7 @@ def test_three_classes_and_a_target_that_the_schema_declares(dissim):
 
 @pytest.mark.parametrize("kind", EVERY_TYPE)
 def test_a_model_holds_every_type(dissim, kind):
-    frame, schema, _ = random_table(5, [kind], most_rows=60, gaps=0.1)
+    frame, schema, _ = random_table(5, [kind], most_rows=60, missing=0.1)
     frame["x"], schema["columns"]["x"] = np.arange(len(frame)), "numeric"
     model = fit(
         dissim,

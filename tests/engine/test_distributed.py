@@ -91,7 +91,7 @@ def test_results_are_those_of_a_local_run(dissim, cluster, command, out):
 
 def test_the_search_tree_goes_to_the_workers(dissim, cluster, monkeypatch):
     monkeypatch.delattr(finding, "RowScan")  # so that the run fails unless it takes the tree
-    job = mixed(6000, gaps=0)[["x0", "c0"]], MIXED_SCHEMA, "neighbors", "-o", "-"
+    job = mixed(6000, missing=0)[["x0", "c0"]], MIXED_SCHEMA, "neighbors", "-o", "-"
     assert dissim.on(*job, "--scheduler", cluster.address).stdout == dissim.on(*job).stdout
 
 

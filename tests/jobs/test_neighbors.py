@@ -127,7 +127,7 @@ def test_the_graph_gives_dbscan_what_the_matrix_does(dissim):
 
 @pytest.mark.filterwarnings("error")
 def test_the_graph_gives_a_classifier_what_the_matrix_does(dissim):
-    train, test = mixed(200, gaps=0), mixed(50, seed=1, gaps=0)
+    train, test = mixed(200, missing=0), mixed(50, seed=1, missing=0)
     dissim.on(train, MIXED_SCHEMA, "neighbors", "-k", 5, "-o", "train.npz")
     dissim.on(
         test,
@@ -158,7 +158,7 @@ def explanation(dissim, frame, schema, *arguments):
 
 @given(seeds)
 def test_an_explanation_adds_up_to_the_matrixs_value(dissim, seed):
-    frame, schema, _ = random_table(seed, gaps=0.2)
+    frame, schema, _ = random_table(seed, missing=0.2)
     schema["csv"] = {"blank_rows": "keep"}
     found = explanation(dissim, frame, schema, 1, 2)
     value = matrix("data.csv", schema).values[0, 1]

@@ -22,7 +22,7 @@ JOBS = {
     "column masses": (COUNTS, NUMBERS | {"measure": "chi_square_distance"}),
     "a pseudocount": (COUNTS, NUMBERS | {"measure": {"name": "aitchison", "pseudocount": 0.5}}),
     "column maxima": (COUNTS, NUMBERS | {"measure": "bray_curtis", "normalize": "wisconsin"}),
-    "counts of labels": (mixed(40, gaps=0), MIXED_SCHEMA | {"measure": "mahalanobis"}),
+    "counts of labels": (mixed(40, missing=0), MIXED_SCHEMA | {"measure": "mahalanobis"}),
     "the sparse loop": (WIDE, NUMBERS | {"measure": "bray_curtis"}),
 }
 

@@ -130,7 +130,7 @@ def test_textbook_samples(name, only, expected):
     )
 
 
-def test_equal_gaps_are_equal_and_the_whole_range_is_one():
+def test_equal_differences_are_equal_and_the_whole_range_is_one():
     for top in range(2, 120):
         values = squareform(condensed({"x": np.arange(top + 1)}, {"x": "numeric"}))
         assert values[0, top] == 1

@@ -70,20 +70,20 @@ def test_coefficient_at_7_2_4_11(entry):
             square(rows, measure.name, FLAGS)
 
 
-def awkward_rows(measure, seed, gaps):
-    """With an all-zero row, twins, a constant column and, if asked, gaps."""
+def awkward_rows(measure, seed, missing):
+    """With an all-zero row, twins, a constant column and, if asked, missing cells."""
     random = np.random.default_rng(seed)
     rows = random.integers(0, 2 if measure.family == "counts" else 5, (24, 9)).astype(float)
     rows[:, 0], rows[0], rows[1] = 0, 0, rows[2]
-    rows[12:][random.random((12, 9)) < gaps] = np.nan
+    rows[12:][random.random((12, 9)) < missing] = np.nan
     return rows
 
 
 @by_name(MEASURES)
 def test_declared_axioms_and_range(measure):
     similarity = measure.dissimilarity is None
-    for seed, gaps in [(0, 0), (1, 0), (2, 0), (3, 0.1), (4, 0.3)]:
-        rows = awkward_rows(measure, seed, gaps)
+    for seed, missing in [(0, 0), (1, 0), (2, 0), (3, 0.1), (4, 0.3)]:
+        rows = awkward_rows(measure, seed, missing)
         values = square(
             rows,
             measure.name,
@@ -93,7 +93,7 @@ def test_declared_axioms_and_range(measure):
         assert np.array_equal(values, values.T, equal_nan=True) == measure.symmetric
         assert measure.zero_diagonal == (not np.diag(values).any()) or similarity
         assert values[1, 2] == 0 or not measure.zero_diagonal
-        if measure.triangle and not gaps:
+        if measure.triangle and not missing:
             assert not (values[:, None] > values[:, :, None] + values + 1e-9).any()
         if not similarity:
             top = str(measure.range).partition("..")[2]
@@ -164,7 +164,7 @@ SLOW = {
 
 
 @pytest.mark.parametrize("name", [*SLOW, "mahalanobis", "aitchison", "chi_square_distance"])
-def test_weights_and_gaps_by_a_slow_definition(name):
+def test_weights_and_missing_cells_by_a_slow_definition(name):
     random = np.random.default_rng(0)
     rows, weights = random.integers(0, 9, (30, 10)).astype(float), random.uniform(0.5, 2, 10)
     rows[20:][random.random((10, 10)) < 0.15] = np.nan
@@ -181,8 +181,8 @@ def test_weights_and_gaps_by_a_slow_definition(name):
         if name == "chi_square_distance":
             masses = _shares(np.nansum(rows, axis=0))[shared]
             return math.sqrt(w @ ((_shares(x[shared]) - _shares(y[shared])) ** 2 / masses))
-        gap = ((x - y) * weights**0.5)[shared]
-        squared = gap @ np.linalg.solve(covariance[np.ix_(shared, shared)], gap)
+        difference = ((x - y) * weights**0.5)[shared]
+        squared = difference @ np.linalg.solve(covariance[np.ix_(shared, shared)], difference)
         return math.sqrt(squared * weights.sum() / weights[shared].sum())
 
     assert_allclose(
@@ -191,7 +191,7 @@ def test_weights_and_gaps_by_a_slow_definition(name):
 
 
 @by_name(VECTORS)
-def test_a_rows_values_do_not_depend_on_gaps_in_its_batch(measure):
+def test_a_rows_values_do_not_depend_on_missing_cells_in_its_batch(measure):
     rows = np.random.default_rng(0).random((40, 7))
     rows[-1, 2] = np.nan
     reference = pd.DataFrame(rows[:30])

@@ -37,7 +37,7 @@ GOWER = [
         condensed=[0.25, 1, 0.75],
     ),
     case(
-        "large offset keeps small gaps",
+        "large offset keeps small differences",
         "t\n1700000000\n1700000010\n1700000030\n",
         "columns: {t: numeric}",
         condensed=[1 / 3, 1, 2 / 3],
@@ -357,7 +357,7 @@ MEASURES = [
         refused=["colour"],
     ),
     case(
-        "manhattan with a gap",
+        "manhattan with a missing cell",
         "x,y\n0,0\n3,\n6,8\n",
         "measure: manhattan\ncolumns: {x: numeric, y: numeric}",
         condensed=[6, 14, 6],
@@ -498,7 +498,7 @@ TWO_TABLES = [
         refused=["band", "high."],
     ),
     case(
-        "one sided gaps as mismatches",
+        "one sided missing cells as mismatches",
         "x,c\n0,p\n",
         "gaps: mismatch\ncolumns: {x: numeric, c: nominal}",
         against="x,c\n,p\n0,p\n10,p\n",

@@ -184,7 +184,7 @@ def test_it_prunes_where_it_can_and_otherwise_scans(probes):
 def test_a_fitted_reference_builds_its_tree_once(monkeypatch):
     builds, build = [], SearchTree.build
     monkeypatch.setattr(SearchTree, "build", lambda *given: builds.append(1) or build(*given))
-    frame = mixed(5000, gaps=0)
+    frame = mixed(5000, missing=0)
     reference = dissim.fit(frame, MIXED_SCHEMA)
     assert [reference.neighbors(frame.iloc[row], k=1)["neighbor"][0] for row in (7, 8)] == [7, 8]
     reference.neighbors(k=1)
@@ -196,7 +196,7 @@ def test_a_fitted_reference_builds_its_tree_once(monkeypatch):
 def test_linked_groups_are_the_connected_components(monkeypatch, least_tree_rows, within):
     monkeypatch.setattr(finding, "LEAST_TREE_ROWS", least_tree_rows)
     monkeypatch.setattr(finding, "TREE_PAIR_COST", 1e-9)
-    frame = mixed(400, gaps=0)[["x0", "x1", "c0"]].round(1)
+    frame = mixed(400, missing=0)[["x0", "x1", "c0"]].round(1)
     schema = {"columns": {"x*": "numeric", "c0": {"type": "nominal", "weight": 0.2}}}
     matrix = prepare(Inputs(pd.concat([frame] * 3, ignore_index=True), schema), Notes()).matrix
     expected = connected_components(matrix.to_array() <= within * (1 + 1e-12))[1]

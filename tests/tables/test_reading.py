@@ -273,7 +273,7 @@ def test_standard_input_and_output(dissim):
         "x,y\n\nNA,NA\n1,2\n3,5\n",
     ],
 )
-def test_a_first_row_of_gaps_is_no_header(dissim, text):
+def test_a_first_row_of_missing_cells_is_no_header(dissim, text):
     assert len(read(dissim, text, {"columns": {"*": "numeric"}}).ids) == 3
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from dissim_cli.analysis.checks.matching import Closest, Matcher
 from dissim_cli.engine.passes import Engine
-from dissim_cli.engine.regions import blocks
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.fitted import EncodedDataset
 from dissim_cli.jobs.job import Job, configure
-from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.jobs.summary import summarise
 from dissim_cli.jobs.thin import note_thin_rows
 
 
@@ -47,8 +46,4 @@ class Context:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        engine, matrix = self.engine, self.job.matrix
-        summarising = Summarising(self.job, Undefined(self.job, "nan"))
-        regions = blocks(matrix, matrix.mirrored, engine.executor.task_pairs)
-        engine.run(matrix, regions, summarising.consumers)
-        return summarising.document(engine)
+        return summarise(self.job, "nan", self.engine)

@@ -79,7 +79,7 @@ def _same_ids(mine: Ids, theirs: Ids) -> Ints | None:
     """For each row, the reference's row with its ID, or -1. None if the IDs say nothing."""
     if mine.are_row_numbers or theirs.are_row_numbers or all(map(_only_number, (mine, theirs))):
         return None
-    return arrow.to_numpy(pc.index_in(mine.texts, value_set=theirs.texts), np.int32, null=-1)
+    return mine.rows_in(theirs)
 
 
 def _only_number(ids: Ids) -> bool:

@@ -17,7 +17,7 @@ from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.measuring.thin import observed_weights
 from dissim_cli.schema.checks import Duplicates, Leaks, Outliers
 from dissim_cli.search.finding import search_all
-from dissim_cli.search.request import Found, Search, inclusive
+from dissim_cli.search.request import Found, Search, least_weight
 from dissim_cli.text import figure
 
 
@@ -83,8 +83,8 @@ class Matcher:
 
     def can_match(self, table: EncodedTable) -> Mask:
         """The rows that hold enough for an equal row to count."""
-        weights, least = observed_weights(table), (self._min_compared or 0) * table.weights.sum()
-        return np.asarray((weights > 0) & (weights >= -inclusive(-least)))
+        weights, least = observed_weights(table), least_weight(self._min_compared, table.weights)
+        return np.asarray((weights > 0) & (weights >= least))
 
     def search_strictly(
         self, config: MeasureConfig, left: EncodedTable, right: EncodedTable | None, search: Search

@@ -20,6 +20,7 @@ from dissim_cli.analysis.checks.outcome import Outcome, Verdict
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import InputError, Notes, refusal
 from dissim_cli.jobs.job import Inputs, Job, prepare
+from dissim_cli.jobs.thin import require_share
 from dissim_cli.schema import checks as options
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.opening import TableSource
@@ -49,8 +50,7 @@ def run_checks(
     min_compared: float | None = None,
 ) -> Verdict:
     """A check that cannot be evaluated stops no other; see `Verdict.require_evaluated`."""
-    if min_compared is not None and not 0 <= min_compared <= 1:
-        raise refusal(f"{argument('min_compared')} is a share from 0 to 1, not {min_compared}.")
+    require_share(min_compared)
     schema = inputs.load_schema()
     checks = _choose_checks(schema, only)
     job = prepare(replace(inputs, schema=schema), notes)
@@ -96,13 +96,13 @@ class Checker:
         outcomes = []
         for check in self._checks:
             try:
-                outcomes.append(self.evaluate(check))
+                outcomes.append(self._evaluate(check))
             except InputError as error:
                 outcomes.append(
                     Outcome.of_error(check.kind, error, self._context.job.notes.wording)
                 )
         return outcomes
 
-    def evaluate(self, check: options.Check) -> Outcome:
+    def _evaluate(self, check: options.Check) -> Outcome:
         """Raises `InputError` if the check cannot be evaluated."""
         return replace(_EVALUATORS[type(check)](check, self._context), level=check.level)

@@ -9,7 +9,7 @@ from dissim_cli.analysis.checks.outcome import Outcome
 from dissim_cli.analysis.checks.requirements import require_shared_labels
 from dissim_cli.errors import refusal
 from dissim_cli.schema.checks import Statistic
-from dissim_cli.search.request import inclusive
+from dissim_cli.search.request import inclusive, inclusive_minimum
 from dissim_cli.text import number, quote, suggestion
 
 
@@ -25,7 +25,7 @@ def evaluate(check: Statistic, context: Context) -> Outcome:
             f"the summary has no {'value for' if known else 'number'} {quote(check.name)}.{near}",
             where=job.schema.document.where("checks"),
         )
-    low = check.min is None or value >= -inclusive(-check.min)
+    low = check.min is None or value >= inclusive_minimum(check.min)
     high = check.max is None or value <= inclusive(check.max)
     bounds = {"at least": check.min, "at most": check.max}
     expected = " and ".join(f"{word} {number(b)}" for word, b in bounds.items() if b is not None)

@@ -16,9 +16,9 @@ from dissim_cli.attributes.base import Profile
 from dissim_cli.errors import InputError, refusal
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.rows import ComparedRows
+from dissim_cli.jobs.summary import SUBSTITUTE_FIX
 from dissim_cli.output.records import Batch
 from dissim_cli.text import plural
-from dissim_cli.wording import argument
 
 MOST_LISTED = 1000
 MOST_PROFILED_GROUPS = 20
@@ -112,7 +112,7 @@ def nothing_to_compare(ids: Ids, rows: Ints, where: str) -> InputError:
     return refusal(
         f"the dissimilarity of {ids.quoted(int(rows[0]))}{others} to every cluster is undefined: "
         "there is nothing to compare, or the formula gives 0/0.",
-        f"{argument('undefined', 1)}   (or another value to stand in)",
+        SUBSTITUTE_FIX,
         "mend or drop those rows",
         where=where,
     )

@@ -13,7 +13,6 @@ from dissim_cli.analysis.clustering.clusters import OWN_COLUMNS, Clusters, nothi
 from dissim_cli.analysis.clustering.members import (
     by_size,
     central_members,
-    solid_rows,
     to_representatives,
 )
 from dissim_cli.analysis.clustering.methods import CLARA_ROWS, CLARA_SAMPLES, Partition
@@ -26,6 +25,7 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal, require_extra
 from dissim_cli.jobs.rows import ComparedRows, RowInputs, open_rows
+from dissim_cli.jobs.thin import solid_rows
 from dissim_cli.search.finding import search_all
 from dissim_cli.search.linking import linked_groups
 from dissim_cli.search.request import Found, Search

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints, Mask
-from dissim_cli.errors import refusal
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.measuring.tile_source import COLUMN_STEP, TILE_COLUMNS, TileSource
-from dissim_cli.text import plural
-from dissim_cli.wording import argument
 
 _BAND_ROWS = 128
 _PAIRS_FOR_MEDOIDS, _LEAST_CANDIDATES = 4 * 10**8, 200
@@ -14,17 +11,6 @@ _PAIRS_FOR_MEDOIDS, _LEAST_CANDIDATES = 4 * 10**8, 200
 
 def members_of(labels: Ints) -> list[Ints]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-
-
-def solid_rows(thin: Mask, least: int) -> Ints:
-    """The rows that are not thin, which alone may shape a result."""
-    rows = np.flatnonzero(~thin)
-    if thin.any() and len(rows) < least:
-        raise refusal(
-            f"without the thin rows, too few are left: {plural(len(rows), 'row')}.",
-            f"{argument('min_compared', 0)}   (or a lower share than now)",
-        )
-    return rows
 
 
 def by_size(labels: Ints) -> Ints:

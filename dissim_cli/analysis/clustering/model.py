@@ -16,14 +16,13 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.annotations import Annotations
-from dissim_cli.jobs.job import FORMAT_VERSION
+from dissim_cli.jobs.job import VERSIONS
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 from dissim_cli.output.records import Batch
 from dissim_cli.search.request import inclusive
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource
 from dissim_cli.text import number, plural
-from dissim_cli.version import __version__
 from dissim_cli.wording import argument
 
 FORMAT = ModelFormat("dissim clusters", "cluster")
@@ -142,8 +141,7 @@ def assign_rows(
     _note_far_rows(values, contents.within, notes)
     sizes = np.bincount(labels, minlength=count).tolist()
     summary = {
-        "format_version": FORMAT_VERSION,
-        "dissim_version": __version__,
+        **VERSIONS,
         "measure": fitted.config.name,
         "method": contents.method,
         "input": data.provenance(),

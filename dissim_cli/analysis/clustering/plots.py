@@ -9,13 +9,13 @@ from dissim_cli.analysis.clustering.clusters import Clusters
 from dissim_cli.analysis.clustering.tree import Tree
 from dissim_cli.analysis.mapping import Layout, map_rows
 from dissim_cli.analysis.maps import Captions, Groups, draw_map
-from dissim_cli.analysis.plots import COLOURS, Picture, label
+from dissim_cli.analysis.plots import COLOURS, FAINT, Picture, label, set_heading
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.passes import Engine
 from dissim_cli.text import figure, plural
 
 MOST_NAMED_LEAVES = 200
-_GREY, _FAINT = "#8f96a1", "#555555"
+_GREY = "#8f96a1"
 _LEAF_INCHES = 0.16
 
 
@@ -42,10 +42,7 @@ def _draw_dendrogram(picture: Picture, clusters: Clusters, tree: Tree, title: st
     height = max(1.5 + _LEAF_INCHES * tree.leaves, 3) if is_named else 6.5
     with picture.drawing(7.5, height) as drawing:
         axes = drawing.add_subplot()
-        axes.set_title(label(title, 70), loc="left", weight="bold", fontsize=11, pad=19)
-        axes.annotate(
-            _caption(clusters), (0, 1), (0, 6), "axes fraction", "offset points", color=_FAINT
-        )
+        set_heading(axes, title, _caption(clusters))
         shades = [colours.get(at, _GREY) for at in owners.tolist()]
         axes.add_collection(
             LineCollection(
@@ -56,7 +53,7 @@ def _draw_dendrogram(picture: Picture, clusters: Clusters, tree: Tree, title: st
         )  # fmt: skip
         cut, top = _cut_height(clusters, tree), float(tree.heights[-1])
         if cut is not None:
-            axes.axvline(cut, color=_FAINT, linestyle=(0, (4, 3)), linewidth=0.8)
+            axes.axvline(cut, color=FAINT, linestyle=(0, (4, 3)), linewidth=0.8)
         axes.set_xlim(max(top, min(cut or 0, 2 * top)) * 1.02 or 1, 0)
         axes.set_ylim(tree.leaves - 0.3, -0.7)
         axes.set_xlabel("dissimilarity at which clusters merge")

@@ -1,14 +1,12 @@
 """How well each row sits in its cluster."""
 
-from functools import partial
-
 import numpy as np
 
 from dissim_cli.analysis.clustering.members import sample_members
 from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.engine.bands import Band
-from dissim_cli.engine.regions import Region, bands
+from dissim_cli.engine.bands import reduce_bands
+from dissim_cli.engine.regions import Region
 
 MOST_EXACT_ROWS = 20_000
 """Beyond so many rows, a row's mean distance to a cluster is taken to a sample of its members."""
@@ -27,9 +25,8 @@ def silhouettes(
     share = min(sample_size(distances.rows) / distances.rows, 1)
     most = np.maximum(np.rint(share * np.bincount(labels)).astype(np.int64), _LEAST_MEMBERS)
     columns = sample_members(labels, everyone if solid is None else solid, most, seed)
-    matrix, consumer = distances.tiles.among(everyone, columns), _Silhouettes(labels, columns)
-    distances.engine.run(matrix, bands(matrix, False, 2**19), [consumer], "silhouettes")
-    return np.concatenate(consumer.results)
+    matrix, of_band = distances.tiles.among(everyone, columns), _Silhouettes(labels, columns)
+    return reduce_bands(matrix, distances.engine, of_band, "silhouettes")
 
 
 class _Silhouettes:
@@ -39,10 +36,8 @@ class _Silhouettes:
             labels[columns], return_index=True, return_counts=True
         )
         self._is_column = np.isin(np.arange(len(labels)), columns)
-        self.results: list[Floats] = []
-        self.start, self.collect = partial(Band, 0, self._of_band), self.results.append
 
-    def _of_band(self, region: Region, values: Floats) -> Floats:
+    def __call__(self, region: Region, values: Floats) -> Floats:
         rows = slice(region.rows.start, region.rows.stop)
         sums, counts = np.add.reduceat(values, self._starts, axis=1), self._sizes
         if np.isnan(sums).any():

@@ -1,4 +1,7 @@
 """The delta-machine of Yuan, Heiser and de Rooij: a lasso on dissimilarities to representatives."""
 
-REPRESENTATIVES = ("pam", "all", "kmeans-a", "kmeans-b")
+from typing import Literal, get_args
+
+Representatives = Literal["pam", "all", "kmeans-a", "kmeans-b"]
+REPRESENTATIVES = get_args(Representatives)
 MEASURES = ("adjusted_euclidean", "gower")

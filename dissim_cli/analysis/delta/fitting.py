@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.analysis.clustering.members import solid_rows
 from dissim_cli.analysis.delta import MEASURES, evaluation
 from dissim_cli.analysis.delta.lasso import stratified_folds
 from dissim_cli.analysis.delta.machine import Recipe, Trained, nothing_to_compare, train
@@ -23,6 +22,7 @@ from dissim_cli.jobs.dataset import read_dataset
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.job import Inputs, Job, configure
 from dissim_cli.jobs.rows import ComparedRows
+from dissim_cli.jobs.thin import solid_rows
 from dissim_cli.jobs.uncompared import as_uncompared_labels
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables import arrow

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
 from dissim_cli.analysis import rare_labels
+from dissim_cli.analysis.delta import Representatives
 from dissim_cli.analysis.delta.lasso import Linear
 from dissim_cli.analysis.delta.machine import Machine, Recipe, Trained, nothing_to_compare
 from dissim_cli.analysis.models import ModelFormat, ModelSource, stored_parts
@@ -108,7 +109,7 @@ def _typical(profile: Profile) -> Any:
 
 
 class _Recipe(BaseModel):
-    representatives: Literal["pam", "all", "kmeans-a", "kmeans-b"]
+    representatives: Representatives
 
 
 class _Representative(BaseModel):

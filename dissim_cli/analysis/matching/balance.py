@@ -34,7 +34,7 @@ class _Weights:
 
 
 def balance(job: Job, rows: Ints, matches: Ints) -> dict[str, Balance]:
-    """By column. Sets, places, angles and texts have no mean, and are left out."""
+    """By column. Types with neither one number nor one label in a row are left out."""
     counts = np.bincount(rows, minlength=job.data.rows)
     # A row's matches share its weight, so that one with fewer of them counts no less.
     shares = np.bincount(matches, 1 / counts[rows], job.reference.rows).astype(float)

@@ -15,7 +15,7 @@ from dissim_cli.errors import refusal
 from dissim_cli.jobs.annotations import Annotations
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.measuring.tile_source import Tile, TileSource
-from dissim_cli.search.request import inclusive
+from dissim_cli.search.request import least_weight
 from dissim_cli.text import quote
 from dissim_cli.wording import argument
 
@@ -88,7 +88,7 @@ class WellCompared(TileSource):
         if not share or (left.is_complete and right.is_complete):
             return source
         mine, theirs = (np.concatenate([b.observed for b in t.blocks]) for t in (left, right))
-        least = -inclusive(-share * float(left.weights.sum()))
+        least = least_weight(share, left.weights)
         return cls(source, mine.T * left.weights, theirs, least)
 
     def among(self, rows: Ints, columns: Ints | None = None) -> TileSource:

@@ -17,7 +17,7 @@ from dissim_cli.compiled.kernel import (
     OutVector,
     Vector,
 )
-from dissim_cli.engine.passes import Engine
+from dissim_cli.engine.passes import Engine, Gathering
 from dissim_cli.engine.regions import Region, bands
 from dissim_cli.measuring.tile_source import Tile, TileSource
 
@@ -48,21 +48,14 @@ def find_offers(
 
     Also returns each row's least allowed value among the columns.
     """
-    offers = _Offers(rows, columns, market)
     if not (len(rows) and len(columns)):
         return Edges(rows[:0], columns[:0], np.empty(0)), np.full(len(rows), np.inf)
+    theirs = market.solution.prices[columns], market.calipers.right[columns]
+    offers = Gathering(partial(_Part, market, rows, columns, *theirs))
     part = matrix.among(rows, columns)
     engine.run(part, bands(part, False, engine.executor.task_pairs), [offers], "matching")
     edges, floors = zip(*offers.results, strict=True)
     return Edges.joined(*edges), np.concatenate(floors)
-
-
-class _Offers:
-    def __init__(self, rows: Ints, columns: Ints, market: Market) -> None:
-        theirs = market.solution.prices[columns], market.calipers.right[columns]
-        self.start = partial(_Part, market, rows, columns, *theirs)
-        self.results: list[tuple[Edges, Floats]] = []
-        self.collect = self.results.append
 
 
 class _Part:

@@ -21,15 +21,14 @@ from dissim_cli.analysis.report.outcome import OutcomeColumn
 from dissim_cli.arrays import Ints
 from dissim_cli.attributes.profile_text import in_words, shape_of
 from dissim_cli.engine.passes import Engine
-from dissim_cli.engine.regions import blocks
 from dissim_cli.errors import Notes, refusal
 from dissim_cli.jobs.job import Job, prepare
 from dissim_cli.jobs.rows import RowInputs, open_rows
-from dissim_cli.jobs.summary import Summarising, Undefined
+from dissim_cli.jobs.summary import summarise
 from dissim_cli.measuring.families import family_of
 from dissim_cli.schema.reading import read_table
 from dissim_cli.tables.opening import TableSource
-from dissim_cli.text import figure, plural, printable
+from dissim_cli.text import figure, plural, printable, shortened
 from dissim_cli.wording import argument, command
 
 MAP_ROWS, HEAT_ROWS, MOST_COLUMNS = 1500, 400, 200
@@ -105,10 +104,7 @@ def _diagnostics(clusters: Clusters, engine: Engine) -> dict[str, Any]:
 
 def _of_table(job: Job, sample: Ints, substitute: float | None, engine: Engine) -> dict[str, Any]:
     """What a stored matrix does not have."""
-    undefined = Undefined(job, "nan" if substitute is None else substitute)
-    matrix, summarising = undefined.matrix, Summarising(job, undefined)
-    engine.run(matrix, blocks(matrix, True, engine.executor.task_pairs), summarising.consumers)
-    summary, shares = summarising.document(engine), None
+    summary, shares = summarise(job, "nan" if substitute is None else substitute, engine), None
     if (totals := family_of(job.config).column_shares(job.left.take(sample))) is not None:
         whole = sum(totals) or 1
         shares = {name: total / whole for name, total in zip(job.left.names, totals, strict=True)}
@@ -141,11 +137,6 @@ def _checks(
     return replace(inputs, table=replace(table, against=None)), outcomes
 
 
-def _shortened(value: object, most: int = 80) -> str:
-    text = str(value)
-    return text if len(text) <= most else text[: most - 3] + "..."
-
-
 def _template() -> jinja2.Template:
     def tame(value: object) -> object:
         return (
@@ -166,6 +157,6 @@ def _template() -> jinja2.Template:
         "in_words": in_words,
         "shape_of": shape_of,
         "percent": lambda share: f"{share:.0%}" if not 0 < share < 0.01 else "<1%",
-        "short": _shortened,
+        "short": lambda value, most=80: shortened(str(value), most),
     }
     return environment.get_template("page.html")

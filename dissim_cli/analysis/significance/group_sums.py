@@ -12,7 +12,7 @@ from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutVector, Vector
 from dissim_cli.engine.regions import Region
 from dissim_cli.measuring.tile_source import Tile
 
-Labels = Annotated[Array, types.Array(types.uint16, 2, "C", readonly=True)]
+Groupings = Annotated[Array, types.Array(types.uint16, 2, "C", readonly=True)]
 """Rows by groupings. A row's labels lie side by side, so that a pair serves all of them."""
 _COLUMNS_IN_CACHE = 256
 
@@ -20,7 +20,7 @@ _COLUMNS_IN_CACHE = 256
 class GroupSums:
     """A consumer of the upper triangle. The first grouping is the real one."""
 
-    def __init__(self, labels: Labels, sizes: Array) -> None:
+    def __init__(self, labels: Groupings, sizes: Array) -> None:
         self.start = partial(_Part, labels, 1 / sizes)
         self.total = 0.0
         """The sum over all pairs."""
@@ -37,7 +37,7 @@ class GroupSums:
 
 
 class _Part:
-    def __init__(self, labels: Labels, shares: Floats, region: Region) -> None:
+    def __init__(self, labels: Groupings, shares: Floats, region: Region) -> None:
         self._labels, self._shares = labels, shares
         self._real = labels[:, 0].astype(np.float64)
         self._first = min(region.rows.start, region.columns.start)
@@ -75,7 +75,7 @@ def _add_real(
 
 @Kernel
 def _add_groupings(
-    tile: Matrix2D, top: int, left: int, height: int, width: int, labels: Labels, shares: Vector,
+    tile: Matrix2D, top: int, left: int, height: int, width: int, labels: Groupings, shares: Vector,
     of_row: OutVector, within: OutVector,
 ) -> None:  # fmt: skip
     count = labels.shape[1]

@@ -13,11 +13,11 @@ from dissim_cli.engine.bands import in_memory
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, Problems, refusal, require_extra
-from dissim_cli.jobs.job import FORMAT_VERSION
+from dissim_cli.jobs.job import VERSIONS
 from dissim_cli.stored_matrices.checking import condensed_pair
-from dissim_cli.stored_matrices.opening import MatrixSource, Stored, open_matrix
+from dissim_cli.stored_matrices.opening import Stored, open_matrix
+from dissim_cli.stored_matrices.source import MatrixSource
 from dissim_cli.text import listing, plural, quote
-from dissim_cli.version import __version__
 from dissim_cli.wording import argument, command
 
 _BYTES_PER_PAIR = {"pearson": 24, "spearman": 72}
@@ -35,10 +35,7 @@ class Mantel(Record):
     notes: list[str]
 
     def document(self) -> dict[str, Any]:
-        return {
-            "format_version": FORMAT_VERSION,
-            "dissim_version": __version__,
-        } | super().document()
+        return VERSIONS | super().document()
 
 
 def mantel(

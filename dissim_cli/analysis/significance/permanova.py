@@ -13,7 +13,7 @@ from dissim_cli.analysis.significance.record import Record
 from dissim_cli.analysis.significance.variance import (
     MOST_GROUPS,
     Dispersion,
-    Partition,
+    VariancePartition,
     partition_variance,
 )
 from dissim_cli.arrays import Ints
@@ -159,7 +159,7 @@ def _require_groups(groups: Labels, design: Design) -> None:
         raise refusal(f"{name} has {count:,} groups, and {test} takes at most {most:,}.")
 
 
-def _remark(whole: Partition, groups: Labels, notes: Notes) -> None:
+def _remark(whole: VariancePartition, groups: Labels, notes: Notes) -> None:
     if alone := [groups.labels[at] for at in np.flatnonzero(groups.counts() == 1)]:
         notes.add(f"a group of one row has a spread of 0 in the dispersion test: {listing(alone)}")
     if math.isnan(whole.dispersion.f):
@@ -176,7 +176,7 @@ def _contrasts(
     engine: Engine,
     notes: Notes,
 ) -> list[Contrast]:
-    pairs, tests = list(combinations(range(len(groups.labels)), 2)), list[Partition]()
+    pairs, tests = list(combinations(range(len(groups.labels)), 2)), list[VariancePartition]()
     with engine.progress("testing pairs of groups", len(pairs)) as advance:
         for pair in pairs:
             rows = np.flatnonzero(np.isin(groups.codes, pair))

@@ -25,7 +25,7 @@ class Dispersion:
 
 
 @dataclass(frozen=True, eq=False)
-class Partition:
+class VariancePartition:
     """`f` is NaN where the rows are all equal or no group has two, and infinite where each
     group's rows are equal."""
 
@@ -44,7 +44,7 @@ def partition_variance(
     permutations: int,
     seed: int,
     engine: Engine,
-) -> Partition:
+) -> VariancePartition:
     """`groups` numbers the rows' groups from 0, and leaves no number out."""
     sizes, rows = np.bincount(groups), len(groups)
     as_tight = as_unequal = 0
@@ -57,7 +57,7 @@ def partition_variance(
         spread = _Spread(sums.to_own_group, groups, sizes)
         as_unequal += spread.count_as_unequal(batch[1:])
     f = _f_ratio(total - within, within, sizes)
-    return Partition(
+    return VariancePartition(
         f,
         1 - within / total if total else math.nan,
         math.nan if math.isnan(f) else p_value(as_tight, permutations),

@@ -18,7 +18,7 @@ from dissim_cli.blocks.terms import reciprocals
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, where
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
 from dissim_cli.measuring.loops.counts import CountVariant
-from dissim_cli.measuring.loops.mixed import MixedVariant
+from dissim_cli.measuring.loops.mixed_kernels import MixedVariant
 from dissim_cli.measuring.loops.pair_kernels import RunningSums
 from dissim_cli.measuring.loops.vector_kernels import VectorVariant, VectorWeights
 from dissim_cli.measuring.loops.vectors import VectorFamily

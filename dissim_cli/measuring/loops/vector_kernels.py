@@ -62,8 +62,8 @@ class VectorVariant(Variant):
     @property
     def patch_shape(self) -> PatchShape:
         measure = self.formula.measure
-        for_gaps = self.counts_weight * (1 + 2 * bool(measure.uses_norms))
-        return PatchShape.holding(1 + bool(measure.base) + for_gaps)
+        for_missing = self.counts_weight * (1 + 2 * bool(measure.uses_norms))
+        return PatchShape.holding(1 + bool(measure.base) + for_missing)
 
     @property
     def scales_first(self) -> bool:

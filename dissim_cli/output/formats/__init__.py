@@ -8,17 +8,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dissim_cli.output.extensions import (
-    NEIGHBOR_FORMATS,
-    TABLE_FORMATS,
-    choose_format,
-    refuse_standard_output,
-)
+from dissim_cli.output.extensions import choose_format, refuse_standard_output
 
 if TYPE_CHECKING:
     from dissim_cli.output.matrices import MatrixWriter
-
-__all__ = ["MATRIX_FORMATS", "NEIGHBOR_FORMATS", "TABLE_FORMATS", "choose_format", "matrix_writer"]
 
 MATRIX_FORMATS = tuple(sorted(module.name for module in pkgutil.iter_modules(__path__)))
 

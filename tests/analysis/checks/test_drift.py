@@ -38,7 +38,7 @@ def test_drift_names_the_column(change, columns):
 
 def test_drift_sees_columns_that_stop_varying_together():
     def table(seed):
-        frame = mixed(400, seed, gaps=0)
+        frame = mixed(400, seed, missing=0)
         return frame.assign(x1=frame["x0"], c1=frame["c0"], c2=frame["c0"])
 
     random = np.random.default_rng(0)

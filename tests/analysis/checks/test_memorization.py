@@ -58,7 +58,7 @@ def test_the_value_by_hand():
 def test_a_healthy_generator_fails_at_most_one_run_in_twenty(has_ties):
     failures = 0
     for seed, trained in enumerate([500, 800, 950] * 20):
-        rows = mixed(1500, seed, gaps=0)[["x0", "x1", "x2"]]
+        rows = mixed(1500, seed, missing=0)[["x0", "x1", "x2"]]
         rows = (rows * 2).round() if has_ties else rows
         failures += not memorization(rows[1000:], rows[:trained], rows[trained:1000]).passed
     assert failures <= 3
