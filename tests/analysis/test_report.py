@@ -250,3 +250,9 @@ def test_an_outcome_of_numbers_keeps_its_units_stripped():
     frame = pd.DataFrame({"x": [0] * 6 + [9] * 6, "fee": [f"${fee}" for fee in range(12)]})
     schema = {"columns": {"x": "numeric", "fee": {"type": "numeric", "strip": "$"}}}
     assert "with a mean of 8.5" in report(frame, schema, 2, outcome="fee")
+
+
+def test_a_second_table_that_no_check_uses_is_noted():
+    frame = pd.DataFrame({"x": [0, 1, 8, 9]})
+    page = html.unescape(report(frame, {"columns": {"x": "numeric"}}, 2, holdout=frame))
+    assert "`holdout` is for the schema's checks, and it lists none" in page

@@ -125,3 +125,8 @@ def test_a_bug_is_exit_3_with_a_traceback_only_on_request(dissim, monkeypatch):
     monkeypatch.setattr("dissim_cli.jobs.describe.describe", lambda *_: 1 / 0)
     assert "Traceback" not in dissim("describe", *PENGUINS, exit_code=3).stderr
     assert "Traceback" in dissim("describe", *PENGUINS, "--debug", exit_code=3).stderr
+
+
+def test_a_list_of_columns_with_a_bare_line_break(dissim):
+    refused = dissim("neighbors", *PENGUINS, "-o", "-", "--keep", "a\nb", exit_code=2)
+    assert "needs double quotes" in refused.output

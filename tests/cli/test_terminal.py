@@ -89,6 +89,14 @@ def test_a_small_matrix_is_shown_and_its_ids_stay_text(dissim):
     assert "\x07" not in shown
 
 
+def test_a_table_that_is_printed_to_a_terminal_stays_text(dissim):
+    data = dissim.write("data.csv", "name,x\na\x1b[2J,0\nb\x9b,1\n")
+    schema = dissim.write("schema.yaml", {"id": "name", "columns": {"x": "numeric"}})
+    arguments = "compute", data, "-s", schema, "--layout", "pairs", "-o", "-"
+    assert in_a_terminal(*arguments).splitlines()[-1] == r"a\x1b[2J,b\x9b,1.0"
+    assert "a\x1b[2J,b\x9b,1.0" in dissim(*arguments).stdout
+
+
 def test_long_work_shows_the_time_left(dissim, monkeypatch, capsys):
     from dissim_cli.cli import session
 

@@ -96,7 +96,7 @@ def test_shares_of_a_long_table_that_lacks_a_part():
 def test_the_second_table_of_a_report_adds_no_columns_to_its_clusters():
     lines = melted(pd.DataFrame({"oak": [9, 8, 1, 2], "ash": [1, 2, 7, 9]}))
     other = pd.DataFrame({"site": ["a"], "species": "yew", "count": 5})
-    schema = LONG | {"columns": {"*": "numeric"}}
+    schema = LONG | {"columns": {"*": "numeric"}, "checks": ["duplicates"]}
     assert "between the clusters: yew" not in report(lines, schema, 2, against=other)
 
 

@@ -128,8 +128,11 @@ def _checks(
             raise refusal(f"{argument('holdout')} is for a schema's checks, and a matrix has none.")
         return inputs, []
     table = replace(table, schema=(schema := table.load_schema()))
-    if not schema.checks and table.against is None:
-        return inputs, []
+    if not schema.checks:
+        for name, given in (("against", table.against), ("holdout", request.holdout)):
+            if given is not None:
+                notes.add(f"{argument(name)} is for the schema's checks, and it lists none")
+        return replace(inputs, table=replace(table, against=None)), []
     table = replace(table, data=read_table(table.data, schema))  # a pipe can be read only once
     seed, min_compared = request.clusters.seed, request.clusters.min_compared
     job = prepare(table, notes)

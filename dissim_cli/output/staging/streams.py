@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from dissim_cli.errors import MachineError, Problem
 from dissim_cli.text import printable
@@ -13,6 +13,9 @@ from dissim_cli.text import printable
 STANDARD_OUTPUT = Path("-")
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d{1,9})")
+_CONTROL = re.compile(
+    rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]"
+)  # in UTF-8, but for tab and newline
 _MOST_LINKS = 40  # as in Linux
 
 
@@ -55,6 +58,10 @@ class Stream:
         else:
             # Opening the path anew would lose the shell's position in the file, as after >>.
             self.file = io.BufferedWriter(_ForwardOnly(os.dup(descriptor), "w"))
+        if self.file.isatty():
+            raw = _Terminal(os.dup(self.file.fileno()), "w")
+            self.close()
+            self.file, self._is_borrowed = io.BufferedWriter(raw), False
 
     def finish(self) -> None:
         self.file.flush()
@@ -75,6 +82,17 @@ class _ForwardOnly(io.FileIO):
 
     def tell(self) -> int:
         raise io.UnsupportedOperation("a stream has no position")
+
+
+class _Terminal(_ForwardOnly):
+    """Shows the control characters in users' text, which a terminal would obey."""
+
+    def write(self, data: Any, /) -> int:
+        data = bytes(data)
+        rest = _CONTROL.sub(lambda found: printable(found[0].decode()).encode(), data)
+        while rest:
+            rest = rest[super().write(rest) :]
+        return len(data)
 
 
 def _was_inherited(descriptor: int) -> bool:
