@@ -33,7 +33,7 @@ def ours(frame, schema, name, **options):
         matrix, schema=schema | {"measure": {"name": name, **options}}, layout="condensed"
     )
     job(frame[:400])  # compiles
-    return call(lambda: job(frame), 3)
+    return call(lambda: job(frame), 9)
 
 
 def packed_jaccard(frame):

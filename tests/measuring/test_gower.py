@@ -97,10 +97,10 @@ def test_labels_past_16_bits_stay_apart(distinct):
     assert np.isnan(values[3]).all()
 
 
-def test_more_labels_than_a_short_count_holds():
-    frame = pd.DataFrame(np.repeat([["a"], ["b"], ["a"]], 33_000, axis=1))
-    frame.iloc[2, :330] = "b"
-    values = matrix(frame, {"columns": {"*": "nominal"}}, layout="condensed").values
+def test_more_columns_than_a_short_count_holds():
+    flags = np.repeat([[False], [True], [False]], 70_000, axis=1)
+    flags[2, :700] = True
+    values = matrix(flags, {"columns": {"*": "symmetric_binary"}}, layout="condensed").values
     assert_allclose(values, [1, 0.01, 0.99], rtol=1e-14)
 
 

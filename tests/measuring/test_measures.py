@@ -84,6 +84,8 @@ def test_declared_axioms_and_range(measure):
     similarity = measure.dissimilarity is None
     for seed, missing in [(0, 0), (1, 0), (2, 0), (3, 0.1), (4, 0.3)]:
         rows = awkward_rows(measure, seed, missing)
+        if measure.family == "counts":  # so that each of them compiles one kernel and not two
+            rows = np.vstack([rows, [np.nan, *rows[-1, 1:]]])
         values = square(
             rows,
             measure.name,
@@ -94,12 +96,20 @@ def test_declared_axioms_and_range(measure):
         assert measure.zero_diagonal == (not np.diag(values).any()) or similarity
         assert values[1, 2] == 0 or not measure.zero_diagonal
         if measure.triangle and not missing:
-            assert not (values[:, None] > values[:, :, None] + values + 1e-9).any()
+            whole = values[:24, :24]
+            assert not (whole[:, None] > whole[:, :, None] + whole + 1e-9).any()
         if not similarity:
             top = str(measure.range).partition("..")[2]
             assert not (
                 (values < 0) | (values > ({"n": 9, "sqrt(n)": 3}.get(top) or float(top)) + 1e-12)
             ).any()
+
+
+@pytest.mark.parametrize("name", ["jaccard", "simple_matching", "yule_q", "ochiai"])
+def test_complete_tables_take_a_shorter_way_to_the_same_values(name):
+    rows = awkward_rows(BY_NAME[name], 0, 0)
+    incomplete = np.vstack([rows, [np.nan, *rows[-1, 1:]]])
+    assert_array_equal(square(rows, name, FLAGS), square(incomplete, name, FLAGS)[:-1, :-1])
 
 
 @by_name([measure for measure in COEFFICIENTS if measure.dissimilarity])

@@ -60,6 +60,8 @@ class CountVariant(Variant):
     from_sizes: bool
     """With no missing cell and whole weights, b, c and d follow exactly from a and the sizes."""
     many_labels: bool = False
+    binaries_only: bool = False
+    """If so, the kernel leaves out the code for labels and sets, and compiles sooner."""
 
     @property
     def patch_shape(self) -> PatchShape:
@@ -91,6 +93,7 @@ class CountVariant(Variant):
         down_two, across_two = shape.down(2), shape.across(2)
         complete, finish = lanewise(self.complete), lanewise(self.finish)
         zero_counts, zero_short_counts = shape.zero_counts(64), shape.zero_counts(16)
+        binaries_only = self.binaries_only
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
             left, right, flag_weight, (weights, ends) = operands
@@ -104,6 +107,8 @@ class CountVariant(Variant):
                 counts = _add_weighted_counts(counts, found, weights[group])
             x, y = down(left.sizes, row, 0), across(right.sizes, column, 0)
             counts = complete(counts, x, y, flag_weight)
+            if binaries_only:
+                return finish(counts[0], counts[1], counts[2], counts[3], zero, zero)
             if len(extras):
                 plane = len(extras) // 4
                 a, b = load(extras, i, j), load(extras, plane + i, j)
@@ -213,7 +218,9 @@ class CountFamily(Family[CountLayout]):
     def kernel_of(self, left: CountLayout, right: CountLayout) -> TileKernel:
         from_sizes = left.counts_follow_sizes and right.counts_follow_sizes
         many_labels = left.terms.has_many_labels or right.terms.has_many_labels
-        return CountKernel(CountVariant(self.config.formula, from_sizes, many_labels), left, right)
+        binaries_only = not (right.sets or right.groups.ends[-1, LABELS])
+        variant = CountVariant(self.config.formula, from_sizes, many_labels, binaries_only)
+        return CountKernel(variant, left, right)
 
     def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds | None:
         measure = cast(Coefficient, self.config.measure)
