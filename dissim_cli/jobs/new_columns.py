@@ -1,7 +1,7 @@
 """Columns of a long table that a stored model has not met.
 
 The model's reference listed no cell of them, so all of its rows are alike there. That is enough to
-fit them as `Job.with_columns_of` would have, with no need of the reference itself.
+fit them as `Job.meeting` would have, with no need of the reference itself.
 """
 
 from collections.abc import Mapping

@@ -94,6 +94,14 @@ def test_balance_weighs_each_matched_row_alike():
     assert summary["balance"]["x"] == pytest.approx({"before": -8 / deviation, "after": 0})
 
 
+def test_each_share_has_a_balance():
+    data = pd.DataFrame({"fruit": [3, 1], "meat": [1, 3]})
+    reference = pd.DataFrame({"meat": [1, 3, 4], "fruit": [3, 1, 0]})
+    schema = {"columns": {"diet": {"type": "shares", "columns": "*"}}}
+    found = match(data, schema, reference).attrs["summary"]["balance"]["share of meat"]
+    assert found == pytest.approx({"before": (1 / 2 - 2 / 3) / np.sqrt(1 / 8), "after": 0})
+
+
 def test_calipers_include_their_bound_and_count_days_and_levels():
     schema = {
         "columns": {

@@ -16,6 +16,8 @@ from dissim_cli.attributes.types.binary import Binary
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.attributes.types.numeric import Quantity
 from dissim_cli.attributes.types.ordinal import Ordinal
+from dissim_cli.attributes.types.shares import Parts
+from dissim_cli.blocks.compositions import Compositions
 from dissim_cli.blocks.labels import Flags
 from dissim_cli.jobs.job import Job
 
@@ -34,7 +36,7 @@ class _Weights:
 
 
 def balance(job: Job, rows: Ints, matches: Ints) -> dict[str, Balance]:
-    """By column. Types with neither one number nor one label in a row are left out."""
+    """By column. Sets, places, angles, texts and bits have no mean, and are left out."""
     counts = np.bincount(rows, minlength=job.data.rows)
     # A row's matches share its weight, so that one with fewer of them counts no less.
     shares = np.bincount(matches, 1 / counts[rows], job.reference.rows).astype(float)
@@ -52,6 +54,9 @@ def _columns(job: Job, stages: dict[str, _Weights]) -> Iterator[tuple[str, Balan
         if isinstance(attribute, Nominal):
             yield field.name, _of_labels(mine, theirs, attribute.match == "loose", stages)
             continue
+        if isinstance(mine, Parts):
+            yield from _of_shares(job, field.name, theirs.names, stages)
+            continue
         for at, name in enumerate(field.names if len(field.names) <= _MOST_LIKE_COLUMNS else ()):
             if isinstance(attribute, Binary):
                 flags = (table.attributes.column(name) for table in (job.data, job.reference))
@@ -67,6 +72,16 @@ def _columns(job: Job, stages: dict[str, _Weights]) -> Iterator[tuple[str, Balan
             job.notes.add(
                 f"the balance leaves out runs of over {_MOST_LIKE_COLUMNS:,} like columns"
             )
+
+
+def _of_shares(
+    job: Job, name: str, parts: list[str], stages: dict[str, _Weights]
+) -> Iterator[tuple[str, Balance]]:
+    """Once they are encoded, both tables have the reference's `parts`, in its order."""
+    mine, theirs = (table.attributes.column(name) for table in (job.data, job.reference))
+    assert isinstance(mine, Compositions) and isinstance(theirs, Compositions)
+    for part, x, y in zip(parts, mine.shares[0], theirs.shares[0], strict=True):
+        yield f"share of {part}", _of_numbers(x, y, False, stages)
 
 
 def _of_numbers(
