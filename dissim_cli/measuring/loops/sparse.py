@@ -27,7 +27,7 @@ from dissim_cli.measuring.tile_source import SPARSE_PAIR_COST
 
 # What the steps cost for a pair, in columns of numbers in a dense loop.
 _SHARED_ENTRY_COST, _MERGED_ENTRY_COST, _BINARY_COST = 40, 100, 1 / 40
-_SAMPLE_ROWS = 64
+_LEAST_SAMPLE_ROWS, _MOST_SAMPLE_ROWS = 8, 64
 _MOST_DENSE_CELLS = 2**28
 """Past this, a table that is mostly 0 takes the sparse loop for the sake of memory alone."""
 _WIDEST_WEIGHTS = 1000
@@ -38,13 +38,14 @@ def sparse_loop_pays(config: MeasureConfig, reference: EncodedTable) -> bool:
     """Judged on an even sample of the rows."""
     dense_cost = reference.width * (_BINARY_COST if reference.of_kind(Flags) else 1)
     is_large = reference.width * reference.rows > _MOST_DENSE_CELLS
-    if (dense_cost <= SPARSE_PAIR_COST and not is_large) or not (
-        plan := plan_for(config, reference)
-    ):
+    if dense_cost <= SPARSE_PAIR_COST and not is_large:
+        return False
+    if not (plan := plan_for(config, reference)):
         return False
     if plan.weights.weights.max() > _WIDEST_WEIGHTS * plan.weights.weights.min():
         return False
-    rows = min(reference.rows, _SAMPLE_ROWS)
+    # Listing a row costs as much as tens of pairs, so a short table gets a small sample.
+    rows = min(reference.rows, max(reference.rows // 32, _LEAST_SAMPLE_ROWS), _MOST_SAMPLE_ROWS)
     sample = reference.take(np.arange(rows) * reference.rows // rows)
     sizes = _listed(sample, plan).sizes
     if sizes.mean() > rows / 4:
