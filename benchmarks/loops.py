@@ -18,7 +18,7 @@ def gower(race):
     schema = {"columns": data.MIXED["columns"] | {"b*": "asymmetric_binary"}}
     options = {"layout": "condensed", "threads": 1}
     race.add(
-        "Gower, 6,000 x 20 with gaps, one thread",
+        "Gower, 6,000 x 20 with missing cells, one thread",
         call(partial(matrix, frame, schema, **options), 20),
         {baseline.NAME: baseline.call("matrix", frame, schema, runs=20, **options)},
         2,

@@ -83,7 +83,7 @@ def run():
         data.mixed(10_000),
     )
     for name in ("pearson", "spearman"):
-        for rows, table in (("3,000 x 40", frame), ("3,000 x 40 with gaps", gappy)):
+        for rows, table in (("3,000 x 40", frame), ("3,000 x 40 with missing cells", gappy)):
             race.add(
                 f"{name}, {rows}",
                 ours(table, data.NUMBERS, name),
@@ -91,7 +91,7 @@ def run():
                 2,
             )
     race.add(
-        "euclidean, 3,000 x 40 with gaps",
+        "euclidean, 3,000 x 40 with missing cells",
         ours(gappy, data.NUMBERS, "euclidean"),
         {
             "scikit-learn": call(

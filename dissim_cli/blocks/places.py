@@ -17,6 +17,7 @@ from dissim_cli.compiled.arcsine import asin_of_root
 from dissim_cli.compiled.arithmetic import Value, minimum, sqrt
 
 EARTH_RADIUS_KM = 6371.0088
+_DIAMETER_KM = 2 * EARTH_RADIUS_KM
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,17 +51,17 @@ def _straight(given: Value, x: list[Value], y: list[Value], factor: Value) -> Va
 
 
 def _great_circle(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
-    return capped(_kilometres(x, y) * factor)
+    return capped(_half_angle(x, y) * (factor * _DIAMETER_KM))
 
 
 def _with_height(given: Value, x: list[Value], y: list[Value], factor: Value) -> Value:
-    return capped(sqrt(_kilometres(x, y) ** 2 + (x[3] - y[3]) ** 2) * factor)
+    return capped(sqrt((_half_angle(x, y) * _DIAMETER_KM) ** 2 + (x[3] - y[3]) ** 2) * factor)
 
 
 def _squared_chord(x: list[Value], y: list[Value]) -> Value:
     return (x[0] - y[0]) ** 2 + (x[1] - y[1]) ** 2 + (x[2] - y[2]) ** 2
 
 
-def _kilometres(x: list[Value], y: list[Value]) -> Value:
+def _half_angle(x: list[Value], y: list[Value]) -> Value:
     """Half the chord of a unit sphere is the root of the haversine."""
-    return asin_of_root(minimum(1, _squared_chord(x, y) * 0.25)) * (2 * EARTH_RADIUS_KM)
+    return asin_of_root(minimum(1, _squared_chord(x, y) * 0.25))

@@ -4,25 +4,19 @@ import math
 from fractions import Fraction
 from functools import cache
 
-from dissim_cli.compiled.arithmetic import Value, add_to, minimum, sqrt, where
+from dissim_cli.compiled.arithmetic import Value, add_to, minimum, polynomial, sqrt, where
 
-_TERMS = 20
+_TERMS = 18
 
 
 def asin_of_root(square: Value) -> Value:
     """For 0..1. Past 1/2 it takes the complementary angle, whose sine's square is the rest of 1."""
     small = minimum(1 - square, square)
-    angle = sqrt(small) * _by_pairs(small, [small.like(c) for c in _coefficients()])
+    # The even and the odd powers are summed apart, so that the two need not wait for each other.
+    squared = small * small
+    even, odd = (polynomial(squared, _coefficients()[first::2]) for first in (0, 1))
+    angle = sqrt(small) * add_to(even, odd * small)
     return where(square > 0.5, math.pi / 2 - angle, angle)
-
-
-def _by_pairs(x: Value, coefficients: list[Value]) -> Value:
-    """A polynomial by Estrin's scheme, whose steps need not wait for each other as Horner's do."""
-    while len(coefficients) > 1:
-        pairs = zip(coefficients[::2], coefficients[1::2], strict=False)
-        odd_one = coefficients[len(coefficients) // 2 * 2 :]
-        coefficients, x = [add_to(low, high * x) for low, high in pairs] + odd_one, x * x
-    return coefficients[0]
 
 
 @cache

@@ -215,15 +215,6 @@ def cos(x: Value) -> Value:
     return x.intrinsic("cos")
 
 
-def asin(x: Value) -> Value:
-    """For 0..1. Past 1/2, where the series is slow, it goes by the half-angle formula."""
-    is_steep = x > 0.5
-    square = where(is_steep, (1 - x) * 0.5, x * x)
-    coefficients = [math.comb(2 * k, k) / 4**k / (2 * k + 1) for k in range(24)]
-    angle = where(is_steep, sqrt(square), x) * _polynomial(square, coefficients)
-    return where(is_steep, math.pi / 2 - 2 * angle, angle)
-
-
 def log(x: Value) -> Value:
     """The natural logarithm, by series: the C library's takes one lane at a time."""
     word = x.lanes_of(_WORD)
@@ -232,7 +223,7 @@ def log(x: Value) -> Value:
     exponent = x.emit("sitofp", biased.code, x.code.type) - 1023
     mantissa = x * _power_of_two(-exponent)  # between sqrt(1/2) and sqrt(2)
     ratio = (mantissa - 1) / (mantissa + 1)
-    series = _polynomial(ratio * ratio, [2 / (2 * k + 1) for k in range(11)])
+    series = polynomial(ratio * ratio, [2 / (2 * k + 1) for k in range(11)])
     result = add_to(exponent * math.log(2), ratio * series)
     return where(x > 0, where(x < math.inf, result, x), where(x.equals(0), -math.inf, math.nan))
 
@@ -241,7 +232,7 @@ def _exp(x: Value) -> Value:
     bounded = minimum(709.0, maximum(-708.0, x))
     exponent = (bounded * (1 / math.log(2))).intrinsic("rint")
     remainder = add_to(bounded, exponent * -math.log(2))
-    series = _polynomial(remainder, [1 / math.factorial(k) for k in range(14)])
+    series = polynomial(remainder, [1 / math.factorial(k) for k in range(14)])
     return where(x < -708, 0, where(x > 709, math.inf, series * _power_of_two(exponent)))
 
 
@@ -253,7 +244,7 @@ def _power_of_two(exponent: Value) -> Value:
     return exponent.emit("bitcast", shifted.code, exponent.code.type)
 
 
-def _polynomial(x: Value, coefficients: list[float]) -> Value:
+def polynomial(x: Value, coefficients: list[float]) -> Value:
     result = x.like(coefficients[-1])
     for coefficient in reversed(coefficients[:-1]):
         result = add_to(x.like(coefficient), result * x)

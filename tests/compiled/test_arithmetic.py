@@ -44,11 +44,6 @@ def test_asin_of_root():
     assert_allclose(evaluate(asin_of_root, "asin of root", squares), expected, rtol=5e-16)
 
 
-def test_asin():
-    values = [*np.linspace(0, 1, 2001), 1e-200]
-    assert_allclose(evaluate(arithmetic.asin, "asin", values), np.arcsin(values), rtol=1e-15)
-
-
 @pytest.mark.parametrize(
     "formula",
     [
