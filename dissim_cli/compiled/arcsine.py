@@ -1,4 +1,4 @@
-"""The arcsine of a root, as the haversine formula needs it, with just one root taken."""
+"""The arcsine, by way of its argument's square, which is what the haversine formula has."""
 
 import math
 from fractions import Fraction
@@ -7,6 +7,11 @@ from functools import cache
 from dissim_cli.compiled.arithmetic import Value, add_to, minimum, polynomial, sqrt, where
 
 _TERMS = 18
+
+
+def asin(x: Value) -> Value:
+    """For 0..1."""
+    return asin_of_root(x * x)
 
 
 def asin_of_root(square: Value) -> Value:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import inf, pi
 from typing import Any
 
-from dissim_cli.compiled.arcsine import asin_of_root
+from dissim_cli.compiled.arcsine import asin
 from dissim_cli.compiled.arithmetic import (
     Formula,
     Value,
@@ -248,7 +248,7 @@ COEFFICIENTS = [
     ),
     _coefficient(
         "austin_colwell",
-        lambda a, d, n: 2 / pi * asin_of_root((a + d) / n),
+        lambda a, d, n: 2 / pi * asin(sqrt((a + d) / n)),
         Range(0, 1),
         matches_only=True,
         number=28,
