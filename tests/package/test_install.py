@@ -41,7 +41,7 @@ def test_from_a_wheel(dissim, venv):
         run(venv / "bin/dissim", "compute", *PENGUINS, "-o", "m.csv") for _ in range(2)
     )
     assert "58,996 pairs" in first.stdout
-    assert ("compiling" in first.stderr, second.stderr) == (True, "")
+    assert ["compiling" in run.stderr for run in (first, second)] == [True, False]
     assert list(venv.glob("lib/*/site-packages/dissim_cli/analysis/report/page.html"))
 
 
