@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from dissim_cli import InputError, matrix
+from dissim_cli.analysis.delta.model import _from_version_1
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.job import Inputs, prepare
 from dissim_cli.jobs.stored import fitted_document, fitted_from
@@ -66,7 +67,7 @@ def test_a_model_of_the_first_release_still_merges_exact_codes():
     schema = {"columns": {"c": {"type": "nominal", "match": "exact"}}}
     fitted = prepare(Inputs(pd.DataFrame({"c": ["250", "401"]}), schema), Notes()).fitted
     document, codes = json.loads(to_json(fitted_document(fitted))), []
-    for stored in (document, {k: v for k, v in document.items() if k != "settings"}):
+    for stored in (document, _from_version_1(document)):
         data = fitted_from(stored, "model").read(pd.DataFrame({"c": ["250.0"]}), Notes())
         codes.append(data.compared.blocks[0].codes[0, 0])
     assert codes == [2, 0]

@@ -42,10 +42,11 @@ def test_like_columns_take_one_line(dissim, values, entry):
 
 
 def test_each_family_has_its_pattern_and_other_columns_their_lines(dissim):
-    numbers = block("x", RANDOM.normal(size=(30, 150)).round(2))
+    random = np.random.default_rng(0)
+    numbers = block("x", random.normal(size=(30, 150)).round(2))
     numbers["x7"] = np.resize([0.5, 1.5, 2.5, 9999], 30)
     numbers["x8"] *= 5000
-    frame = pd.concat([numbers, block("Gt", RANDOM.choice(list("ABH"), (30, 120)))], axis=1)
+    frame = pd.concat([numbers, block("Gt", random.choice(list("ABH"), (30, 120)))], axis=1)
     frame = frame.assign(zip=np.resize([10001, 94110, 60614], 30), Gt_depth=np.arange(30) / 3)
     frame["*"] = np.resize(["2024-01-05", "2024-02-01"], 30)
     assert draft(dissim, frame)[0]["columns"] == {
@@ -59,7 +60,7 @@ def test_each_family_has_its_pattern_and_other_columns_their_lines(dissim):
 
 
 def test_a_wide_file_with_no_header(dissim):
-    values = RANDOM.normal(size=(5, 300)).round(3)
+    values = np.random.default_rng(0).normal(size=(5, 300)).round(3)
     data = pd.DataFrame(values, list("abcde")).to_csv(header=False)
     schema, _ = draft(dissim, data, measure="euclidean")
     assert schema["columns"] == {"column_1": "ignore", "*": "numeric"}
@@ -77,8 +78,9 @@ def test_an_array_is_numeric(convert):
 
 
 def test_decimal_commas_and_categoricals(dissim):
-    values = RANDOM.normal(size=(5, 120)).round(2)
+    random = np.random.default_rng(0)
+    values = random.normal(size=(5, 120)).round(2)
     data = block("v", values).to_csv(index=False, sep=";", decimal=",")
     assert_allclose(drafted_values(dissim, data, measure="euclidean"), pdist(values))
-    labels = block("v", RANDOM.choice(list("ABH"), (5, 120))).astype("category")
+    labels = block("v", random.choice(list("ABH"), (30, 120))).astype("category")
     assert dissim_cli.draft_schema(labels)["columns"] == {"*": "nominal"}

@@ -12,6 +12,7 @@ import pytest
 from dissim_cli.engine.dask_executor import Cluster
 from dissim_cli.engine.regions import Region
 from dissim_cli.errors import MachineError
+from dissim_cli.jobs.job import VERSIONS
 from dissim_cli.search import finding
 from tests.conftest import COMMAND
 from tests.dask_cluster import LocalCluster, wait_until
@@ -178,7 +179,7 @@ def test_only_the_same_job_resumes_and_it_skips_what_is_finished(dissim, monkeyp
 
     computed.clear()
     with monkeypatch.context() as earlier:  # whose values may differ in their last bits
-        earlier.setattr("dissim_cli.jobs.job.__version__", "0.1.0")
+        earlier.setitem(VERSIONS, "dissim_version", "0.1.0")
         run(mixed(4200), exit_code=130)
     assert "starting afresh" in run(mixed(4200), exit_code=0)
     assert computed[4:8] == computed[:4]
