@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 def count_codes(codes: Ints, count: int) -> Ints:
     """How often each code below `count` occurs. -1, for a missing cell, is not counted."""
+    if count <= 10 and len(codes) > 2**16:  # then a pass for each code is the quicker way
+        return np.array([np.count_nonzero(codes == code) for code in range(count)], np.int64)
     return np.bincount(codes + 1, minlength=count + 1)[1:]
 
 

@@ -49,7 +49,13 @@ def to_numpy(array: Any, dtype: Any, null: float = 0) -> Array:
 
 def to_mask(truths: Any) -> Mask:
     """Null counts as false."""
-    return to_numpy(truths.cast(pa.uint8()), np.uint8).astype(bool)
+    if not len(truths):
+        return np.zeros(0, bool)
+    if truths.null_count:
+        truths = pc.and_kleene(truths, truths.is_valid())
+    bits = np.frombuffer(truths.buffers()[1], np.uint8, offset=truths.offset // 8)
+    skipped = truths.offset % 8
+    return np.unpackbits(bits, count=skipped + len(truths), bitorder="little")[skipped:].view(bool)
 
 
 def blanks(count: int) -> Any:
@@ -99,11 +105,12 @@ def equals(texts: Any, text: str) -> Mask:
 
 def empty_as_null(texts: Any) -> Any:
     """For one array, whose text is not copied."""
-    filled = to_mask(pc.binary_length(texts).cast(pa.bool_()))
-    _, offsets, data = texts.buffers()
-    offsets = offsets.slice(texts.offset * (8 if texts.type == pa.large_string() else 4))
-    validity = from_numpy(filled).buffers()[1]
-    return pa.Array.from_buffers(texts.type, len(texts), [validity, offsets, data])
+    starts = _offsets(texts)
+    filled = starts[1:] > starts[:-1]
+    if texts.null_count:
+        filled &= to_mask(texts.is_valid())
+    buffers = [from_numpy(filled).buffers()[1], pa.py_buffer(starts), texts.buffers()[2]]
+    return pa.Array.from_buffers(texts.type, len(texts), buffers)
 
 
 def is_blank(texts: Any) -> Mask:
@@ -116,11 +123,16 @@ def start_with_a_value(texts: Any) -> Mask:
         return _by_label(texts, lambda labels: start_with_a_value(pa.chunked_array([labels])))
     found = []
     for chunk in texts.chunks:
-        _, offsets, data = chunk.buffers()
-        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+        starts, data = _offsets(chunk), chunk.buffers()[2]
         first = np.frombuffer(data if data.size else b" ", np.int8).take(starts[:-1], mode="clip")
         found.append((first > ord(" ")) & (starts[1:] > starts[:-1]))
     return np.concatenate(found)
+
+
+def _offsets(texts: Any) -> Ints:
+    """Where each text starts in the array's bytes, and where the last one ends."""
+    kind = np.dtype(np.int64 if texts.type == pa.large_string() else np.int32)
+    return np.frombuffer(texts.buffers()[1], kind, len(texts) + 1, kind.itemsize * texts.offset)
 
 
 def _by_label(coded: Any, test: Callable[[Any], Mask]) -> Mask:

@@ -69,15 +69,15 @@ class _Body:
 
     @cached_property
     def lines(self) -> int:
-        data, start, end = self.data, self.start, self.end
-        text, step = np.frombuffer(data, np.uint8)[start:end], 2**18
+        with thread_pool() as pool:
+            return 1 + sum(pool.map(self._line_ends, self.parts()))
+
+    def _line_ends(self, part: slice) -> int:
+        data, start, stop = self.data, part.start, part.stop
         # NumPy counts several times as fast as `bytes.count`.
-        count = 1 + sum(
-            int(np.count_nonzero(text[at : at + step] == ord("\n")))
-            for at in range(0, len(text), step)
-        )
-        if b"\r" in data:
-            count += data.count(b"\r", start, end) - data.count(b"\r\n", start, end)
+        count = int(np.count_nonzero(np.frombuffer(data, np.uint8)[part] == ord("\n")))
+        if data.find(b"\r", start, stop) >= 0:
+            count += data.count(b"\r", start, stop) - data.count(b"\r\n", start, stop)
         return count
 
     def parts(self) -> Iterator[slice]:

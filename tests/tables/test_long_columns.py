@@ -6,6 +6,8 @@ import pyarrow as pa
 import pytest
 
 import dissim_cli
+from dissim_cli.arrays import count_codes
+from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
 
@@ -38,3 +40,15 @@ def test_long_columns_have_the_statistics_that_pandas_gives():
         assert found == pytest.approx(
             [cells.isna().sum(), cells.mean(), cells.std(), cells.median()]
         )
+
+
+def test_a_mask_is_read_from_any_slice():
+    truths = [True, False, None, True, True] * 5
+    for cells in (truths, list(map(bool, truths))):
+        for start in range(len(cells) + 1):
+            mask = arrow.to_mask(pa.array(cells)[start : start + 11])
+            assert mask.tolist() == list(map(bool, cells[start : start + 11]))
+
+
+def test_few_codes_are_counted_in_a_long_column():
+    assert count_codes(np.tile([2, -1, 0, 2], 20_000), 4).tolist() == [20_000, 0, 40_000, 0]
