@@ -42,7 +42,7 @@ def test_from_a_wheel(dissim, venv):
     )
     assert "58,996 pairs" in first.stdout
     assert ["compiling" in run.stderr for run in (first, second)] == [True, False]
-    assert list(venv.glob("lib/*/site-packages/dissim_cli/analysis/report/page.html"))
+    assert list(venv.glob("lib/*/site-packages/dissim_cli/analysis/report/templates/page.html"))
 
 
 def test_eight_jobs_at_once_with_a_cold_cache(dissim, venv):
