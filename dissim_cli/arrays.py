@@ -1,6 +1,6 @@
 """The kinds of NumPy array that the package passes around, and helpers for them."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -9,8 +9,6 @@ Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 Ints: TypeAlias = np.ndarray[Any, np.dtype[np.signedinteger[Any]]]
 Mask: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
 Words: TypeAlias = np.ndarray[Any, np.dtype[np.uint64]]
-
-T = TypeVar("T")
 
 
 def count_codes(codes: Ints, count: int) -> Ints:
@@ -41,13 +39,3 @@ def row_totals(cells: Floats, start: Floats | float = 0.0) -> Floats:
         else:
             totals = np.cumsum(np.vstack([totals, cells[first : first + step]]), axis=0)[-1]
     return totals
-
-
-def writable(operands: T) -> T:
-    """Arrays, also in tuples, as the one type that a kernel has met. Dask's may be read-only."""
-    given: Any = operands
-    if isinstance(given, np.ndarray):
-        return operands if given.flags.writeable else given.copy()  # type: ignore[return-value]
-    if not isinstance(given, tuple):
-        return operands
-    return getattr(type(given), "_make", tuple)(map(writable, given))  # type: ignore[return-value]

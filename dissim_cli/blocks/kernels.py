@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.compiled.arithmetic import ones
+from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.kernel import (
     Indices,
     Kernel,
@@ -18,7 +19,6 @@ from dissim_cli.compiled.kernel import (
     OutVector,
     Vector,
     WordPanels,
-    inlined,
 )
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import PatchShape, lanewise, store, strip_of

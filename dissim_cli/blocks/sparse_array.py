@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats, Ints, gather_runs, writable
+from dissim_cli.arrays import Array, Floats, Ints, gather_runs
 from dissim_cli.errors import refusal
 
 MOST_EXPANDED_BYTES = 8 * 10**9
@@ -85,7 +85,7 @@ class SparseArray:
         return SparseArray(starts, places, values, len(self))
 
     def for_kernels(self) -> Lines:
-        return writable(Lines(self.starts, self.places, self.values))
+        return Lines(self.starts, self.places, self.values)
 
     def with_values(self, values: Floats) -> "SparseArray":
         return replace(self, values=values)

@@ -1,42 +1,37 @@
-"""Kernels: functions that Numba compiles on first use and keeps on disk."""
+"""Kernels: functions that Numba compiles on first use, and that are then kept on disk."""
 
-import contextlib
 import hashlib
 import linecache
 import logging
 import os
-import pickle
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import FunctionType
 from typing import Annotated, Any
 
-import numba
-from numba import types
-from numba.core import config
-from numba.core.caching import FunctionCache
+import llvmlite
 
 from dissim_cli.arrays import Floats, Ints, Words
+from dissim_cli.compiled import machine_code
+from dissim_cli.compiled.callees import Function
+from dissim_cli.compiled.kinds import ArrayKind, Kind, kind_of
 from dissim_cli.compiled.processor import PROCESSOR
-from dissim_cli.errors import MachineError, Problem
 
-# A kernel's annotations are its one signature. Arrays are C-contiguous.
-Vector = Annotated[Floats, types.Array(types.float64, 1, "C", readonly=True)]
-Matrix2D = Annotated[Floats, types.Array(types.float64, 2, "C", readonly=True)]
-Panels = Annotated[Floats, types.Array(types.float64, 3, "C", readonly=True)]
-WordPanels = Annotated[Words, types.Array(types.uint64, 3, "C", readonly=True)]
-Indices = Annotated[Ints, types.Array(types.int64, 1, "C", readonly=True)]
-OutVector = Annotated[Floats, types.Array(types.float64, 1, "C")]
-OutMatrix2D = Annotated[Floats, types.Array(types.float64, 2, "C")]
-OutIndices = Annotated[Ints, types.Array(types.int64, 1, "C")]
-OutIndexMatrix2D = Annotated[Ints, types.Array(types.int64, 2, "C")]
-_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
+# A kernel's annotations are its one signature.
+Vector = Annotated[Floats, ArrayKind("float64", 1)]
+Matrix2D = Annotated[Floats, ArrayKind("float64", 2)]
+Panels = Annotated[Floats, ArrayKind("float64", 3)]
+WordPanels = Annotated[Words, ArrayKind("uint64", 3)]
+Indices = Annotated[Ints, ArrayKind("int64", 1)]
+OutVector = Annotated[Floats, ArrayKind("float64", 1, is_output=True)]
+OutMatrix2D = Annotated[Floats, ArrayKind("float64", 2, is_output=True)]
+OutIndices = Annotated[Ints, ArrayKind("int64", 1, is_output=True)]
+OutIndexMatrix2D = Annotated[Ints, ArrayKind("int64", 2, is_output=True)]
 
-_PACKAGE = Path(__file__).parent.parent
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_compiling = threading.Lock()
+_NUMBA_SETTINGS = "NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_ENABLE_AVX"
+_loading = threading.Lock()
 
 
 class Kernel:
@@ -44,58 +39,54 @@ class Kernel:
 
     The function may be a closure. `variant` must then tell what it closes over from anything else.
     A parameter annotated `Any` takes the type of its first argument, such as a tuple of arrays.
-    Unless it `allocates`, a kernel does without Numba's runtime and so loads much faster.
+    Unless it `allocates`, a kernel that was compiled before runs without importing Numba.
     """
 
     def __init__(
         self, function: Callable[..., Any], variant: str = "", allocates: bool = False
     ) -> None:
-        self._function = function
+        self._function = Function(function, allocates)
         self._variant = variant
-        self._allocates = allocates
-        self._compiled: Callable[..., Any] | None = None
+        self._parameters = dict(function.__annotations__)
+        self._result = self._parameters.pop("return", None)
+        self._entry: Callable[[tuple[Any, ...]], float] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._compiled is None:
-            with _compiling:
-                self._compiled = self._compiled or self._compile(arguments)
-        return self._compiled(*arguments)
+        if self._entry is None:
+            with _loading:
+                self._entry = self._entry or self._machine_code(arguments).link()
+        result = self._entry(arguments)
+        return self._result and self._result(result)
 
-    def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
-        if config.DISABLE_JIT:
-            message = "NUMBA_DISABLE_JIT is set, and dissim's loops exist only as compiled code."
-            raise MachineError(Problem(message, fixes=("unset NUMBA_DISABLE_JIT",)))
-        given = self._function
-        function = FunctionType(given.__code__, given.__globals__, closure=given.__closure__)
-        function.__qualname__ = self.cache_name()
-        dispatcher = numba.njit(function, nogil=True, _nrt=self._allocates, **_OPTIONS)
-        with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
-            dispatcher._cache = _Cache(function, self._allocates)
-        kinds = [kind for name, kind in given.__annotations__.items() if name != "return"]
-        signature = tuple(
-            numba.typeof(argument) if kind is Any else _SCALARS.get(kind) or kind.__metadata__[0]
-            for kind, argument in zip(kinds, arguments, strict=True)
-        )
-        with numba.core.event.install_listener("numba:compile", _Announcer()):
-            dispatcher.compile(signature)
-        dispatcher.disable_compile()
-        return dispatcher  # type: ignore[no-any-return]
+    def _machine_code(self, arguments: tuple[Any, ...]) -> machine_code.MachineCode:
+        kinds = [
+            kind_of(argument)
+            if declared is Any
+            else getattr(declared, "__metadata__", [declared])[0]
+            for declared, argument in zip(self._parameters.values(), arguments, strict=True)
+        ]
+        name = self.cache_name(kinds)
+        code = machine_code.stored(name)
+        if code is None or not code.can_link():
+            from dissim_cli.compiled import compiler
 
-    def cache_name(self) -> str:
-        """Numba files its cache by name, so the name holds all that the machine code depends on.
+            compiler.load_runtime()
+            if code is None:
+                logging.getLogger("dissim").info(
+                    "compiling the loops for this processor, which later runs skip"
+                )
+                code = compiler.compile_kernel(self._function, kinds)
+                machine_code.store(name, code)
+        return code
 
-        Stale code, or another processor's, then cannot run, and no two variants share an index
-        file, which parallel jobs would corrupt.
-        """
-        settings = numba.__version__, config.BOUNDSCHECK, int(config.OPT)
-        identity = self._function.__qualname__, self._variant, _source_digest(), PROCESSOR, settings
-        digest = hashlib.sha256(repr(identity).encode()).hexdigest()
-        return f"{self._function.__name__}_{digest[:20]}"
-
-
-def inlined(function: Callable[..., Any]) -> Any:
-    """Make a function callable in kernels, at no cost for the call. It may not allocate."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
+    def cache_name(self, kinds: list[Kind]) -> str:
+        """It holds all that the code depends on, so that stale or foreign code cannot run."""
+        source = self._function.source
+        tools = llvmlite.__version__, sys.implementation.cache_tag, sys.platform
+        settings = [os.environ.get(name) for name in _NUMBA_SETTINGS]
+        identity = source.__qualname__, self._variant, kinds, _source_digest()
+        digest = hashlib.sha256(repr((identity, PROCESSOR, tools, settings)).encode()).hexdigest()
+        return f"{source.__name__}_{digest[:20]}"
 
 
 def identify(formula: Callable[..., Any]) -> str:
@@ -105,52 +96,16 @@ def identify(formula: Callable[..., Any]) -> str:
     return f"{formula.__module__}.{formula.__qualname__} {code.co_firstlineno} {source}"
 
 
-class _Announcer(numba.core.event.Listener):  # type: ignore[misc]
-    def on_start(self, event: Any) -> None:
-        logging.getLogger("dissim").info(
-            "compiling the loops for this processor, which later runs skip"
-        )
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, except that a damaged file or a full disk costs time and not the run."""
-
-    def __init__(self, function: Callable[..., Any], needs_runtime: bool) -> None:
-        super().__init__(function)
-        self._needs_runtime = needs_runtime
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba would add a pickle of the closure, which differs from run to run.
-        return signature, codegen.magic_tuple()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba's own method first imports its whole compiler, which takes longer than a small job.
-        load = super().load_overload if self._needs_runtime else self._load_overload
-        try:
-            return load(signature, context)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(signature, compiled)
-
-
 @cache
 def _source_digest() -> str:
     """Of the whole package, since a kernel may use a constant from any module."""
-    files = sorted(
-        Path(folder, name)
-        for folder, _, names in os.walk(_PACKAGE)
-        for name in names
-        if name.endswith(".py")
-    )
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    digest = hashlib.sha256()
+    for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (twice as quick)
+                digest.update(file.readall())
+    return digest.hexdigest()
 
 
 _source_digest()  # now, so that an upgrade under a running program cannot misname its kernels

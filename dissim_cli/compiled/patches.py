@@ -11,55 +11,14 @@ from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 
 from dissim_cli.compiled.arithmetic import Value, known
+from dissim_cli.compiled.callees import instruction
+from dissim_cli.compiled.kinds import ArrayKind, Kind, Lanes, TupleKind
 from dissim_cli.compiled.panels import MOST_HEIGHT, WIDTH
 from dissim_cli.compiled.processor import PROCESSOR
 
-
-class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, element: Any, count: int) -> None:
-        self.element, self.count = element, count
-        super().__init__(f"lanes({element}, {count})")
-
-
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _Lanes) -> None:
-        element = manager.lookup(kind.element).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(element, kind.count))
-
-
-_STRIP = _Lanes(types.float64, WIDTH)
-
-
-def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
-    """Make `emit(builder, *arguments)` callable in kernels; `result` maps their types to its."""
-
-    def decorate(emit: Callable[..., Any]) -> Any:
-        def typer(typing_context: Any, *kinds: Any) -> Any:
-            def lower(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
-                arguments = [
-                    context.make_array(kind)(context, builder, code)
-                    if isinstance(kind, types.Array)
-                    else code
-                    for kind, code in zip(
-                        kinds, cgutils.unpack_tuple(builder, packed[0]), strict=True
-                    )
-                ]
-                emitted = emit(builder, *arguments)
-                if isinstance(emitted, list):
-                    return context.make_tuple(builder, signature.return_type, emitted)
-                return context.get_dummy_value() if emitted is None else emitted
-
-            return result(*kinds)(types.StarArgTuple.from_types(kinds)), lower
-
-        return intrinsic(typer)
-
-    return decorate
+_STRIP = Lanes("float64", WIDTH)
 
 
 def lanewise(formula: Callable[..., Any]) -> Any:
@@ -68,18 +27,18 @@ def lanewise(formula: Callable[..., Any]) -> Any:
     A formula whose first argument is a tuple of running sums returns the updated tuple.
     """
 
-    def result(first: Any, *others: Any) -> Any:
-        if isinstance(first, types.UniTuple):
+    def result(first: Kind, *others: Kind) -> Kind:
+        if isinstance(first, TupleKind):
             return first
-        counts = [kind.count for kind in (first, *others) if isinstance(kind, _Lanes)]
-        return _Lanes(types.float64, counts[0]) if counts else types.float64
+        widths = [kind.width for kind in (first, *others) if isinstance(kind, Lanes)]
+        return Lanes("float64", widths[0]) if widths else float
 
-    return _instruction(result)(partial(_trace_by_register, formula))
+    return instruction(result)(partial(_trace_by_register, formula))
 
 
 def counting(formula: Callable[..., Any]) -> Any:
     """As `lanewise`, for a formula that returns its first argument's kind of whole numbers."""
-    return _instruction(lambda first, *others: first)(partial(_trace, formula))
+    return instruction(lambda first, *others: first)(partial(_trace, formula))
 
 
 def lanes_where(condition: Callable[..., Value]) -> Any:
@@ -89,7 +48,7 @@ def lanes_where(condition: Callable[..., Value]) -> Any:
         truths = _trace(condition, builder, *arguments)
         return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
 
-    return _instruction(lambda *kinds: types.int64)(emit)
+    return instruction(lambda *kinds: int)(emit)
 
 
 def any_lane(condition: Callable[..., Value]) -> Any:
@@ -102,18 +61,18 @@ def any_lane(condition: Callable[..., Value]) -> Any:
         bits = builder.bitcast(truths, ir.IntType(truths.type.count))
         return builder.icmp_unsigned("!=", bits, ir.Constant(bits.type, 0))
 
-    return _instruction(lambda *kinds: types.boolean)(emit)
+    return instruction(lambda *kinds: bool)(emit)
 
 
 any_nan = any_lane(lambda values: ~known(values, values))
 
 
-@_instruction(lambda lanes: types.int64)
+@instruction(lambda lanes: int)
 def lowest_lane(builder: Any, lanes: Any) -> Any:
     return builder.cttz(lanes, ir.Constant(ir.IntType(1), 0))
 
 
-@_instruction(lambda values, lane: types.float64)
+@instruction(lambda values, lane: float)
 def lane_of(builder: Any, values: Any, lane: Any) -> Any:
     return builder.extract_element(values, lane)
 
@@ -151,7 +110,7 @@ def _as_values(builder: Any, arguments: Sequence[Any], count: int, start: int = 
 
     def lift(code: Any) -> Any:
         if isinstance(code.type, ir.ArrayType):
-            return [lift(item) for item in cgutils.unpack_tuple(builder, code)]
+            return [lift(builder.extract_value(code, at)) for at in range(code.type.count)]
         if isinstance(code.type, ir.VectorType):
             return Value(builder, _shuffle(builder, code, code, range(start, start + count)))
         if isinstance(code.type, ir.IntType):
@@ -202,14 +161,14 @@ class PatchShape:
 
     def filled(self) -> Any:
         """An instruction that gives a patch with one value in every place."""
-        return _instruction(lambda value: self._lanes(types.float64))(
+        return instruction(lambda value: self._lanes("float64"))(
             lambda builder, value: _spread(builder, value, self.height * self.width)
         )
 
     def zero_counts(self, bits: int) -> Any:
         """An instruction that gives a patch of whole numbers, all 0."""
         lanes = ir.VectorType(ir.IntType(bits), self.height * self.width)
-        return _instruction(lambda: self._lanes(types.Integer.from_bitwidth(bits)))(
+        return instruction(lambda: self._lanes(f"int{bits}"))(
             lambda builder: ir.Constant(lanes, None)
         )
 
@@ -220,7 +179,7 @@ class PatchShape:
             rows = _tile_rows(builder, tile, i, j, self.height)
             return _join(builder, [_load_strip(builder, at, self.width) for at in rows])
 
-        return _instruction(lambda tile, i, j: self._lanes(types.float64))(emit)
+        return instruction(lambda tile, i, j: self._lanes("float64"))(emit)
 
     def store(self) -> Any:
         """An instruction that takes a tile, a row, a column and a patch, and puts it there."""
@@ -232,15 +191,15 @@ class PatchShape:
                 )
                 builder.store(part, builder.bitcast(at, part.type.as_pointer()), align=8)
 
-        return _instruction(lambda tile, i, j, lanes: types.void)(emit)
+        return instruction(lambda tile, i, j, lanes: None)(emit)
 
-    def _lanes(self, element: Any) -> _Lanes:
-        return _Lanes(element, self.height * self.width)
+    def _lanes(self, dtype: str) -> Lanes:
+        return Lanes(dtype, self.height * self.width)
 
     def _fetcher(self, fetch: Callable[[Any, Any], Any], count: int) -> Any:
-        def kind(panels: Any, row: Any, k: Any) -> Any:
+        def kind(panels: ArrayKind, row: Kind, k: Kind) -> Kind:
             patch = self._lanes(panels.dtype)
-            return patch if count == 1 else types.UniTuple(patch, count)
+            return patch if count == 1 else TupleKind((patch,) * count)
 
         def emit(builder: Any, panels: Any, row: Any, k: Any) -> Any:
             _keep_loop_rolled(builder)
@@ -249,7 +208,7 @@ class PatchShape:
             patches = [fetch(builder, _cell(builder, panels, row, column)) for column in columns]
             return patches[0] if count == 1 else patches
 
-        return _instruction(kind)(emit)
+        return instruction(kind)(emit)
 
 
 LISTED_PAIRS = PatchShape(1, paired=True)
@@ -259,18 +218,18 @@ store = PatchShape(1).store()
 """Puts a strip into a tile."""
 
 
-@_instruction(lambda tile, i, j: _STRIP)
+@instruction(lambda tile, i, j: _STRIP)
 def strip(builder: Any, tile: Any, i: Any, j: Any) -> Any:
     """WIDTH values from one row of a tile."""
     return _load_strip(builder, _element(builder, tile, i, j))
 
 
-@_instruction(lambda value: _STRIP)
+@instruction(lambda value: _STRIP)
 def strip_of(builder: Any, value: Any) -> Any:
     return _spread(builder, value, WIDTH)
 
 
-@_instruction(lambda: _STRIP)
+@instruction(lambda: _STRIP)
 def lane_numbers(builder: Any) -> Any:
     return ir.Constant(ir.VectorType(ir.DoubleType(), WIDTH), [float(i) for i in range(WIDTH)])
 
@@ -287,7 +246,7 @@ def fold_lanes(combine: Callable[[Value, Value], Value]) -> Any:
             lanes = combine(low, high).code
         return builder.extract_element(lanes, _int(0))
 
-    return _instruction(lambda lanes: types.float64)(emit)
+    return instruction(lambda lanes: float)(emit)
 
 
 def _keep_loop_rolled(builder: Any) -> None:

@@ -3,24 +3,16 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-_INT, _POINTER = ir.IntType(32), cgutils.voidptr_t
+from dissim_cli.compiled.callees import instruction
 
-
-def _typer(typing_context: Any, array: Any, index: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), _POINTER)
-        kind = ir.FunctionType(ir.VoidType(), [_POINTER, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep near, data
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), lower
+_INT, _POINTER = ir.IntType(32), ir.IntType(8).as_pointer()
 
 
-prefetch = intrinsic(_typer)
-"""Takes an array of one axis and an index, which may lie outside it."""
+@instruction(lambda array, index: None)
+def prefetch(builder: Any, array: Any, index: Any) -> None:
+    """The array has one axis, and the index may lie outside it."""
+    address = builder.bitcast(builder.gep(array.data, [index]), _POINTER)
+    kind = ir.FunctionType(ir.VoidType(), [_POINTER, _INT, _INT, _INT])
+    function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+    builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep near, data

@@ -1,11 +1,11 @@
 """The processor that Numba compiles for."""
 
+import os
 import platform
+from contextlib import suppress
 from typing import NamedTuple
 
-from llvmlite.binding import get_host_cpu_name
-from numba.core import config
-from numba.core.codegen import get_host_cpu_features
+from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
 
 class Processor(NamedTuple):
@@ -23,8 +23,14 @@ class Processor(NamedTuple):
         return 16 if self.vector_floats == 4 else 32
 
 
-PROCESSOR = Processor(
-    get_host_cpu_name() if config.CPU_NAME is None else config.CPU_NAME,
-    get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES,
-    platform.machine() in ("aarch64", "arm64"),
-)
+def _chosen() -> Processor:
+    """This machine's, unless Numba's settings name another."""
+    name, features = os.environ.get("NUMBA_CPU_NAME", get_host_cpu_name()), ""
+    if name != "generic":
+        with suppress(RuntimeError):  # LLVM cannot list them on some systems
+            features = get_host_cpu_features().flatten()
+    is_arm = platform.machine() in ("aarch64", "arm64")
+    return Processor(name, os.environ.get("NUMBA_CPU_FEATURES", features), is_arm)
+
+
+PROCESSOR = _chosen()

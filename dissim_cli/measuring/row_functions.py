@@ -3,11 +3,15 @@
 from math import inf, nan
 from typing import Any
 
+from dissim_cli.compiled.callees import allocating, inlined
 
+
+@inlined
 def unchanged(*arguments: Any) -> None:
     pass
 
 
+@inlined
 def centre(row: Any, weights: Any) -> None:
     first, total, weight = row[0], 0.0, 0.0
     for k in range(len(row)):
@@ -19,6 +23,7 @@ def centre(row: Any, weights: Any) -> None:
         row[k] -= mean
 
 
+@allocating
 def centre_ranks(row: Any, weights: Any) -> None:
     order, start = row.argsort(), 0
     while start < len(row):
@@ -31,6 +36,7 @@ def centre_ranks(row: Any, weights: Any) -> None:
     centre(row, weights)
 
 
+@inlined
 def shares(row: Any, weights: Any) -> None:
     total = 0.0
     for k in range(len(row)):
@@ -39,12 +45,14 @@ def shares(row: Any, weights: Any) -> None:
         row[k] /= total
 
 
+@inlined
 def root_shares(row: Any, weights: Any) -> None:
     shares(row, weights)
     for k in range(len(row)):
         row[k] **= 0.5
 
 
+@inlined
 def unit_length(row: Any, weights: Any) -> None:
     largest, squares = 0.0, 0.0
     for k in range(len(row)):
@@ -57,6 +65,7 @@ def unit_length(row: Any, weights: Any) -> None:
         row[k] /= length
 
 
+@allocating
 def whiten_difference(x: Any, y: Any, weights: Any, columns: Any, covariance: Any) -> None:
     """Solve by the Cholesky factor of the shared columns' covariance."""
     factor = covariance.copy()
@@ -75,6 +84,7 @@ def whiten_difference(x: Any, y: Any, weights: Any, columns: Any, covariance: An
                 x[i] /= factor[i, i]
 
 
+@allocating
 def probability_terms(x: Any, y: Any, weights: Any, columns: Any, covariance: Any) -> None:
     """Leave each position's term in x.
 

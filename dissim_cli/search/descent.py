@@ -16,7 +16,8 @@ from dissim_cli.compiled.arithmetic import (
     ones,
     where,
 )
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutIndices, OutMatrix2D, inlined
+from dissim_cli.compiled.callees import inlined
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutIndices, OutMatrix2D
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import (
     PatchShape,

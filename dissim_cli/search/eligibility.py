@@ -9,7 +9,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints, Mask, Words
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import Value, add_to, known, ones, where
-from dissim_cli.compiled.kernel import inlined
+from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.panels import padded, to_panels
 from dissim_cli.compiled.patches import PatchShape, lanewise
 from dissim_cli.measuring.loops.bits import Packer

@@ -12,7 +12,8 @@ import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.arithmetic import Value
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, inlined
+from dissim_cli.compiled.callees import inlined
+from dissim_cli.compiled.kernel import Kernel, Matrix2D
 from dissim_cli.compiled.panels import padded
 from dissim_cli.compiled.patches import lane_of, lanes_where, lowest_lane
 from dissim_cli.search.request import Found

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints, writable
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.arithmetic import maximum
 from dissim_cli.compiled.kernel import Kernel, Matrix2D
 from dissim_cli.compiled.panels import WIDTH
@@ -131,7 +131,6 @@ def _scan(
     matrix: TileSource, region: Region, marks: tuple[Marks, Marks, Rules], kept: list[Kept]
 ) -> list[Kept]:
     """`kept` is for the region's rows and then, if they too seek neighbours, for its columns."""
-    marks = writable(marks)
     for rows, columns in region.tiles():
         tile = matrix.tile(rows, columns)
         kept = [part.with_room(len(rows) * len(columns)) for part in kept]

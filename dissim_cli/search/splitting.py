@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.kernel import Kernel, inlined
+from dissim_cli.compiled.callees import inlined
+from dissim_cli.compiled.kernel import Kernel
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.measuring.loops.bounds import FLAGS, LABELS
 from dissim_cli.measuring.loops.family import Bounds

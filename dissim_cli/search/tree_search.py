@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints, writable
+from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.engine.regions import Region
 from dissim_cli.measuring.families import family_of
@@ -126,14 +126,12 @@ class _Descent:
         mine, rules = eligibility.marks(eligibility.queries, queries)
         self.is_exact = bounds.is_exact
         self._kernel = descent(bounds.kernel.variant, bounds.formula)
-        self._operands = writable(
-            (
-                bounds.kernel.operands,
-                (bounds.left, tree.boxes, bounds.weights),
-                tree.nodes,
-                plan._node_facts,
-                (mine, plan._marks, rules),
-            )
+        self._operands = (
+            bounds.kernel.operands,
+            (bounds.left, tree.boxes, bounds.weights),
+            tree.nodes,
+            plan._node_facts,
+            (mine, plan._marks, rules),
         )
         self._count, self._places = len(queries), len(tree.rows)
         self._of_equals = matrix.config.value_of_equals

@@ -30,7 +30,7 @@ def venv(tmp_path_factory):
 
 def make_cold(venv):
     package = next(venv.glob("lib/*/site-packages/dissim_cli"))
-    for compiled in package.rglob("*.nb[ic]"):
+    for compiled in package.rglob("*.kernel"):
         compiled.unlink()
     return package
 
@@ -56,7 +56,7 @@ def test_eight_jobs_at_once_with_a_cold_cache(dissim, venv):
 
 def test_a_damaged_cache_is_compiled_again(dissim, venv):
     run(venv / "bin/dissim", "compute", *PENGUINS, "-o", "m.npy")
-    for compiled in venv.glob("lib/*/site-packages/dissim_cli/**/*.nbc"):
+    for compiled in venv.glob("lib/*/site-packages/dissim_cli/**/*.kernel"):
         compiled.write_bytes(compiled.read_bytes()[:100])
     assert "compiling" in run(venv / "bin/dissim", "compute", *PENGUINS, "-o", "m.npy").stderr
 

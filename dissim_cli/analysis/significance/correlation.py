@@ -4,16 +4,16 @@ from functools import partial
 from typing import Annotated
 
 import numpy as np
-from numba import types
 
 from dissim_cli.analysis.significance.permutations import SLACK, p_value, shuffles
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.compiled.kernel import Kernel, OutVector, Vector
+from dissim_cli.compiled.kinds import ArrayKind
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import Region, RegionGrid
 
 MOST_ROWS = 2**16
-Orders = Annotated[Array, types.Array(types.uint16, 2, "C", readonly=True)]
+Orders = Annotated[Array, ArrayKind("uint16", 2)]
 _TASK_PAIRS = 2**17
 
 

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Annotated
 
 import numpy as np
-from numba import types
 
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutVector, Vector
+from dissim_cli.compiled.kinds import ArrayKind
 from dissim_cli.engine.regions import Region
 from dissim_cli.measuring.tile_source import Tile
 
-Groupings = Annotated[Array, types.Array(types.uint16, 2, "C", readonly=True)]
+Groupings = Annotated[Array, ArrayKind("uint16", 2)]
 """Rows by groupings. A row's labels lie side by side, so that a pair serves all of them."""
 _COLUMNS_IN_CACHE = 256
 

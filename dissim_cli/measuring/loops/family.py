@@ -11,7 +11,8 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.table import EncodedTable
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
+from dissim_cli.compiled.callees import inlined
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.patches import PatchShape, any_nan
 from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig

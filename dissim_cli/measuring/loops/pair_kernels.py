@@ -1,23 +1,20 @@
 """Kernels that take one pair at a time, for rows that must be prepared together or on just the
 cells that they share."""
 
-import inspect
 import math
 from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
-from numba.extending import register_jitable
 
 from dissim_cli.compiled.arithmetic import Value
+from dissim_cli.compiled.callees import Function, allocating, inlined
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, Vector
 from dissim_cli.compiled.patches import lanewise
-from dissim_cli.measuring import row_functions
 from dissim_cli.measuring.config import KernelFormula
 from dissim_cli.measuring.loops.vector_kernels import VectorVariant, any_unsafe, larger_difference
-
-_compiled = register_jitable(error_model="numpy")
+from dissim_cli.measuring.row_functions import unchanged
 
 
 class RunningSums(Hashable, Protocol):
@@ -42,9 +39,9 @@ def pair_value(variant: RunningSums) -> Callable[..., float]:
     The rows of `cells` hold x, y, and those columns' multipliers, units and weights.
     """
     step, finish = lanewise(variant.step), lanewise(variant.finish)
-    prepare, prepare_pair = compiled_row_functions(variant.formula)
+    prepare, prepare_pair = row_functions_of(variant.formula)
     is_norm = isinstance(variant, VectorVariant) and variant.formula.measure.is_norm
-    rescued = _rescuer(variant) if is_norm else _compiled(lambda value, *rest: value)
+    rescued = _rescuer(variant) if is_norm else inlined(lambda value, *rest: value)
 
     def value_of(cells: Any, columns: Any, count: int, covariance: Any, whole: float) -> Any:
         x, y, multipliers, weights = cells[0, :count], cells[1, :count], cells[2], cells[4]
@@ -58,7 +55,7 @@ def pair_value(variant: RunningSums) -> Callable[..., float]:
         value = finish(sums[0], sums[1], sums[2], sums[3], sums[4], whole)
         return rescued(value, sums, x, y, cells[3], whole)
 
-    return _compiled(value_of)  # type: ignore[no-any-return]
+    return allocating(value_of)
 
 
 def _rescuer(variant: Any) -> Any:
@@ -75,7 +72,7 @@ def _rescuer(variant: Any) -> Any:
             shares = add_share(shares, x[k], y[k], units[k], largest)
         return finish_shares(value, sums[0], shares, largest, sums[4], whole)
 
-    return _compiled(rescued)
+    return inlined(rescued)
 
 
 @cache
@@ -106,27 +103,17 @@ def pair_by_pair(variant: VectorVariant) -> Kernel:
 
 @cache
 def row_preparer(formula: KernelFormula) -> Kernel:
-    prepare, _ = compiled_row_functions(formula)
+    prepare, _ = row_functions_of(formula)
 
     def prepare_rows(rows: OutMatrix2D, weights: Vector) -> None:
         for i in range(len(rows)):
             prepare(rows[i], weights)
 
-    return Kernel(prepare_rows, formula.name, allocates=True)
+    return Kernel(prepare_rows, formula.name, prepare.allocates)
 
 
-def compiled_row_functions(
-    formula: KernelFormula,
-) -> tuple[Callable[..., None], Callable[..., None]]:
-    _allow_row_functions()
+def row_functions_of(formula: KernelFormula) -> tuple[Function, Function]:
     prepare, prepare_pair = (
-        getattr(formula.measure, name, None) or row_functions.unchanged
-        for name in ("prepare", "prepare_pair")
+        getattr(formula.measure, name, None) or unchanged for name in ("prepare", "prepare_pair")
     )
     return prepare, prepare_pair
-
-
-@cache
-def _allow_row_functions() -> None:
-    for _, function in inspect.getmembers(row_functions, inspect.isfunction):
-        _compiled(function)

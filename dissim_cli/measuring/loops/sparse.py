@@ -15,6 +15,8 @@ from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.family import Explanation, Family, TileKernel
 from dissim_cli.measuring.loops.sparse_kernels import (
+    SOME_TO_MERGE,
+    SOME_UNDEFINED,
     TO_MERGE,
     SparseVariant,
     merger,
@@ -102,16 +104,17 @@ class SparseKernel(TileKernel):
         left, right, weights = self._left, self._right, self._plan.weights
         if self._columns is None:
             out.fill(TO_MERGE)
-            to_merge, undefined = True, False
+            flags = SOME_TO_MERGE
         else:
-            to_merge, undefined = tile_summer(right.variant)(
+            flags = tile_summer(right.variant)(
                 *(left.prepared_rows, self._columns, left.row_sums, right.row_sums, weights),
                 *(self._diagonal, np.zeros((2, padded(window.width))), *window, out),
             )
-        if to_merge:
+        undefined = bool(flags & SOME_UNDEFINED)
+        if flags & SOME_TO_MERGE:
             room = left.longest_row + right.longest_row + 1
             undefined |= merger(self._plan.sums)(left.rows, right.rows, weights, room, *window, out)
-        return bool(undefined)
+        return undefined
 
 
 class SparseFamily(Family[SparseLayout]):

@@ -15,10 +15,11 @@ import numpy as np
 
 from dissim_cli.blocks.kernels import entries_before, prefetch_line
 from dissim_cli.compiled.arithmetic import Value, where
-from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D, inlined
+from dissim_cli.compiled.callees import inlined
+from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import any_nan, lanes_where, lanewise, store, strip, strip_of
-from dissim_cli.measuring.loops.pair_kernels import RunningSums, compiled_row_functions, pair_value
+from dissim_cli.measuring.loops.pair_kernels import RunningSums, pair_value, row_functions_of
 from dissim_cli.measuring.loops.vector_kernels import SAFE_TOTAL, VectorVariant
 
 TO_MERGE = -math.inf
@@ -98,6 +99,7 @@ def _kept_digits(total: Value, lone: Value) -> Value:
     return (abs(total) * _MOST_CANCELLED >= lone) & (lone < 1 / SAFE_TOTAL)
 
 
+SOME_TO_MERGE, SOME_UNDEFINED = 1, 2
 _has_any_to_merge = lanes_where(lambda values: values.equals(TO_MERGE))
 
 
@@ -105,7 +107,7 @@ _has_any_to_merge = lanes_where(lambda values: values.equals(TO_MERGE))
 def row_summer(variant: SparseVariant) -> Kernel:
     """Prepares each row in place, and fills in the row's sums."""
     add_entry, finish_row = lanewise(variant.add_entry), lanewise(variant.finish_row)
-    prepare, is_prepared = compiled_row_functions(variant.sums.formula)[0], variant.is_prepared
+    prepare, is_prepared = row_functions_of(variant.sums.formula)[0], variant.is_prepared
 
     def sum_rows(rows: Any, weights: Any, out: OutMatrix2D) -> None:
         values = rows.values
@@ -128,7 +130,7 @@ def row_summer(variant: SparseVariant) -> Kernel:
 
 @cache
 def tile_summer(variant: SparseVariant) -> Kernel:
-    """Returns whether any value is still `TO_MERGE`, and whether any may be NaN.
+    """Returns a sum of the flags SOME_TO_MERGE and SOME_UNDEFINED.
 
     `diagonal` is the value of a row with itself, or NaN if that has to be computed.
     """
@@ -141,7 +143,7 @@ def tile_summer(variant: SparseVariant) -> Kernel:
     def sum_tile(
         rows: Any, columns: Any, mine: Matrix2D, theirs: Matrix2D, weights: Any, diagonal: float,
         corrections: OutMatrix2D, top: int, start: int, height: int, width: int, out: OutMatrix2D,
-    ) -> tuple[bool, bool]:  # fmt: skip
+    ) -> int:  # fmt: skip
         totals, bases = corrections[0], corrections[1]
         to_merge = undefined = False
         for i in range(height):
@@ -178,7 +180,7 @@ def tile_summer(variant: SparseVariant) -> Kernel:
                 store(corrections, 0, j, strip_of(0.0))
                 if has_base:
                     store(corrections, 1, j, strip_of(0.0))
-        return to_merge, undefined
+        return SOME_TO_MERGE * to_merge + SOME_UNDEFINED * undefined
 
     return Kernel(sum_tile, str(variant))
 

@@ -1,0 +1,86 @@
+"""A compiled kernel: keeping it on disk, and loading it.
+
+Numba's own cache cannot be read without importing Numba, which takes longer than a small job.
+"""
+
+import ctypes
+import hashlib
+import marshal
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llvmlite import binding
+
+ENTRY = "dissim_entry"
+_CHECKSUM_BYTES = 32
+_CALL = ctypes.PYFUNCTYPE(ctypes.c_double, ctypes.py_object)
+
+
+class MachineCode(NamedTuple):
+    objects: tuple[bytes, ...]
+    """Object files. One has the function ENTRY, which takes a tuple of the kernel's arguments."""
+    externals: tuple[str, ...]
+    """The functions that they call in this process: Python's, C's, and perhaps Numba's own."""
+
+    def can_link(self) -> bool:
+        _engine()  # which makes the process's own functions known to LLVM
+        return all(map(binding.address_of_symbol, self.externals))
+
+    def link(self) -> Callable[[tuple[Any, ...]], float]:
+        engine = _engine()  # its own, as two kernels may give one name to different functions
+        for contents in self.objects:
+            engine.add_object_file(binding.ObjectFileRef.from_data(contents))
+        engine.finalize_object()
+        function = _CALL(engine.get_function_address(ENTRY))
+        engine.detach()  # so that its code stays for as long as the process, and its threads
+        return function
+
+
+def target_machine() -> Any:
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
+        opt=1, jit=True
+    )
+
+
+def _engine() -> Any:
+    return binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
+
+
+def stored(name: str) -> MachineCode | None:
+    """None also if its file is damaged."""
+    for path in _places(name):
+        with suppress(OSError):
+            contents = path.read_bytes()
+            checksum, body = contents[:_CHECKSUM_BYTES], contents[_CHECKSUM_BYTES:]
+            if hashlib.sha256(body).digest() == checksum:
+                return MachineCode(*marshal.loads(body))
+    return None
+
+
+def store(name: str, code: MachineCode) -> None:
+    """A full disk, or having no writable folder, costs the next run time and no more."""
+    body = marshal.dumps(tuple(code))
+    for path in _places(name):
+        draft = path.with_suffix(f".{os.urandom(8).hex()}")  # parallel jobs may all be compiling
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(hashlib.sha256(body).digest() + body)
+            draft.replace(path)
+            return
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _places(name: str) -> list[Path]:
+    folders = [Path(__file__).with_name("__pycache__")]
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        folders = [Path(chosen, "dissim")]
+    with suppress(RuntimeError):  # the user has no home
+        folders.append(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dissim"))
+    return [folder / f"{name}.kernel" for folder in folders]
