@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from dissim_cli.cli.main import app
+from dissim_cli.cli.app import make_app
 from dissim_cli.measuring.catalogue import MEASURES, describe_measure
 from dissim_cli.measuring.coefficients import TERMS, glossary
 from dissim_cli.schema.json_schema import json_schema
@@ -51,12 +51,12 @@ def _parameter(parameter):
 
 
 def command_reference():
-    parts = ["# Commands", _NOTICE, app.info.epilog]
+    parts = ["# Commands", _NOTICE, make_app().info.epilog]
     parts.append(
         "Results go to files or stdout. Notes, errors and progress go to stderr. "
         "`dissim --install-completion` sets up your shell."
     )
-    for name, command in _commands(typer.main.get_command(app), "dissim"):
+    for name, command in _commands(typer.main.get_command(make_app()), "dissim"):
         rows = [_parameter(parameter) for parameter in command.params]
         parts += [f"## {name}", command.help, _table(["Option", "Meaning", "Default"], rows)]
     return "\n\n".join(parts) + "\n"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
-from dissim_cli.cli.main import app
+from dissim_cli.cli.app import make_app
 
 ROOT = Path(__file__).parent.parent
 STORED = ROOT / "tests" / "stored"
@@ -33,7 +33,8 @@ class Dissim:
     folder: Path
 
     def __call__(self, *arguments, exit_code=0):
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        words = list(map(str, arguments))
+        result = CliRunner().invoke(make_app(*words[:1]), words, catch_exceptions=False)
         assert result.exit_code in (exit_code if isinstance(exit_code, tuple) else [exit_code]), (
             result.output
         )

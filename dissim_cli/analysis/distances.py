@@ -1,7 +1,6 @@
 """Blocks of a job's matrix for methods that need every value to be a number."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import Region
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.jobs.summary import SUBSTITUTE_FIX, undefined_pair
 from dissim_cli.measuring.pairwise import PairwiseMatrix
@@ -55,7 +55,7 @@ class _Finite(TileSource):
         return _Finite(self.source.among(rows, columns), self._settle, self._rows[rows], across)
 
 
-@dataclass(frozen=True)
+@frozen
 class FiniteDistances:
     """Some rows under a symmetric measure, with a number for every pair."""
 

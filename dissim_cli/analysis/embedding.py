@@ -1,6 +1,5 @@
 """Classical scaling: coordinates whose distances come as near to the dissimilarities as can be."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances
 from dissim_cli.analysis.landmarks import Sample, two_samples
 from dissim_cli.arrays import Floats
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.text import plural
 
 LANDMARKS = 2000
@@ -16,7 +16,7 @@ LANDMARKS = 2000
 _NEGLIGIBLE = 1e-10  # of the largest eigenvalue
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Embedding:
     coordinates: Floats
     eigenvalues: Floats

@@ -1,7 +1,7 @@
 """Tables as plain numbers, in which a label is a column of 0 and 1: its indicator."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from dissim_cli.blocks.labels import Categories, Flags, Indicators
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.text import plural, quote
 
@@ -29,7 +30,7 @@ def common_labels(column: Categories, least_rows: int, most: int = MOST_INDICATO
     return np.sort(commonest[counts[commonest] >= least_rows])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Coding:
     """Euclidean distance between coded rows is their adjusted Euclidean distance."""
 

@@ -1,16 +1,15 @@
 """Samples of a large table that stand for all of it, its far-off rows included."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dissim_cli.analysis.distances import FiniteDistances, sample_rows
 from dissim_cli.arrays import Floats, Ints
+from dissim_cli.frozen import frozen
 
 _PILOT_ROWS = 128
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Sample:
     rows: Ints
     weights: Floats

@@ -1,6 +1,6 @@
 """`embed`: from a table or a matrix to each row's place on a map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from dissim_cli.analysis.nonmetric import NonmetricEmbedding, embed_nonmetric
 from dissim_cli.arrays import Floats, Mask
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import require_extra
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.jobs.thin import solid_rows
 from dissim_cli.output.records import Batch
@@ -21,7 +22,7 @@ from dissim_cli.wording import command
 _NEAREST = 5
 
 
-@dataclass(frozen=True)
+@frozen
 class Layout:
     method: str = "classical"
     dimensions: int = 2
@@ -30,7 +31,7 @@ class Layout:
     seed: int = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class PlacedRows:
     embedding: Embedding | NonmetricEmbedding
     table: Batch

@@ -1,7 +1,6 @@
 """The picture of a map: its points, their colours and names, and a legend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,6 +9,7 @@ from dissim_cli.analysis.plots import COLOURS, Picture, label, set_heading
 from dissim_cli.analysis.point_names import name_points
 from dissim_cli.arrays import Floats, Ints, Mask, count_codes
 from dissim_cli.errors import Notes
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.text import number, plural
 from dissim_cli.wording import argument
@@ -33,7 +33,7 @@ class Map(Protocol):
     def caption(self) -> str: ...
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Groups:
     name: str
     labels: Sequence[str]
@@ -41,14 +41,14 @@ class Groups:
     """Each row's place among the labels, or -1."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Gradient:
     name: str
     values: Floats
     """NaN where missing."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Series:
     """One entry of the legend."""
 
@@ -58,7 +58,7 @@ class _Series:
     shape: str = "o"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Captions:
     """What a picture says of the rows, besides where they lie."""
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from dissim_cli.blocks.labels import Categories, Flags
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import DissimError, InputError, Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.fitted import EncodedDataset, FittedMeasure
 from dissim_cli.jobs.job import Job
 from dissim_cli.jobs.new_columns import LongReference, new_columns
@@ -38,7 +38,7 @@ VERSION = 2
 """Of both kinds of model, since they share most of their parts."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelFormat:
     kind: str
     made_by: str
@@ -70,7 +70,7 @@ class ModelFormat:
         return stored
 
 
-@dataclass(frozen=True)
+@frozen
 class StoredModel:
     name: str
     document: Mapping[str, Any]

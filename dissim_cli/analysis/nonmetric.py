@@ -1,7 +1,6 @@
 """Non-metric scaling: coordinates whose distances keep the order of the dissimilarities."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from dissim_cli.analysis.embedding import embed, oriented, require_dimensions
 from dissim_cli.arrays import Floats
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.text import plural
 from dissim_cli.wording import argument
 
@@ -23,7 +23,7 @@ _BYTES_PER_CELL = 100
 _SUSPECT_STRESS = 1e-3
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NonmetricEmbedding:
     coordinates: Floats
     stress: float

@@ -1,7 +1,7 @@
 """A few rows, real or averaged, that every other row is measured to."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.table import EncodedTable, equal_rows
 from dissim_cli.engine.bands import in_memory
 from dissim_cli.engine.passes import Engine
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 _CELLS_AT_ONCE = 2**22
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Prototypes:
     """What it gives for a row never depends on the other rows of the batch."""
 

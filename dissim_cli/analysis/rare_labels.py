@@ -4,7 +4,7 @@ A label that no prototype holds is as far from each as a new label is, so it can
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.labels import Categories, Indicators
 from dissim_cli.blocks.sets import Sets
 from dissim_cli.blocks.table import EncodedTable
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.fitted import FittedMeasure
 from dissim_cli.jobs.job import Job
 
@@ -22,7 +23,7 @@ LEAST_ROWS = 5
 """A label that fewer rows hold is rare."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class KeptLabels:
     job: Job
     codes: dict[str, Ints]

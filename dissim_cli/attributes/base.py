@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from dissim_cli.attributes.field import Field
 from dissim_cli.blocks.base import Block
+from dissim_cli.frozen import frozen
 from dissim_cli.options import NonNegative, Options, Texts
 from dissim_cli.tables.table import Table
 
@@ -15,7 +15,7 @@ Scale = TypeVar("Scale")
 Profile = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Scaling:
     """What the measure in use asks of the attributes."""
 

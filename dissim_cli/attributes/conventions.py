@@ -1,10 +1,12 @@
 """How a table writes its numbers and dates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from dissim_cli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class ParseConventions:
     decimal: str | None = None
     date_orders: Mapping[str, str] = field(default_factory=dict)

@@ -11,6 +11,7 @@ import numpy as np
 from dissim_cli.arrays import Mask
 from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.errors import InputError, Problem
+from dissim_cli.frozen import frozen
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.listed import ListedCells
 from dissim_cli.tables.source import Source
@@ -56,7 +57,7 @@ class Findings:
     """The codes given to labels that the reference lacks."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Field:
     """One attribute with its source columns, or a run of like attributes with a column each."""
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
 from typing import Annotated, ClassVar, Generic, Literal
@@ -15,6 +14,7 @@ import pydantic
 from dissim_cli.arrays import Ints, count_codes
 from dissim_cli.attributes.base import Attribute, Cells, Profile, Scale
 from dissim_cli.attributes.field import BUILT_IN_MARKERS, Field
+from dissim_cli.frozen import frozen
 from dissim_cli.tables.header import SHEET_ERRORS
 from dissim_cli.text import fold, listing, plural, quote
 
@@ -50,7 +50,7 @@ def _distinct_levels(levels: tuple[str, ...], info: pydantic.ValidationInfo) -> 
 Levels = Annotated[tuple[str, ...], pydantic.AfterValidator(_distinct_levels)]
 
 
-@dataclass(frozen=True)
+@frozen
 class Labels:
     labels: list[str]
     codes: Ints
@@ -102,7 +102,7 @@ class Labels:
         }
 
 
-@dataclass(frozen=True)
+@frozen
 class KnownLabels:
     labels: list[str]
 

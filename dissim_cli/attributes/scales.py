@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Literal
 
@@ -22,12 +22,13 @@ from dissim_cli.attributes.statistics import (
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.sparse import SparseNumbers
 from dissim_cli.blocks.sparse_array import SparseArray
+from dissim_cli.frozen import frozen
 from dissim_cli.text import plural
 
 ScaleName = Literal["range", "zscore", "mean_absolute_deviation", "iqr", "max_abs", "rank", "none"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Ranks:
     """The reference's distinct values, and how many rows stand at or below each."""
 
@@ -52,7 +53,7 @@ class Ranks:
         return (first + last) / 2
 
 
-@dataclass(frozen=True)
+@frozen
 class NumberScale:
     """Of one column."""
 
@@ -65,7 +66,7 @@ class NumberScale:
     ranks: Ranks | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NumberScales:
     """The same for a run of columns. An extreme is NaN where a column has no values."""
 

@@ -1,7 +1,7 @@
 """The parsed cells of binary columns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,9 +10,10 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import Labels
 from dissim_cli.blocks.sparse_array import SparseArray, on_demand
+from dissim_cli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class States:
     """Some columns that share their two labels. The codes are columns by rows."""
 
@@ -50,7 +51,7 @@ class States:
         return (self.column(at).counts() for at in range(self.shape[0]))
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class SparseStates(States):
     """One label, which means absence, stands wherever no other is listed."""
 
@@ -94,7 +95,7 @@ class SparseStates(States):
         return listed.dense(lambda values, _: self._codes(values))
 
 
-@dataclass(frozen=True)
+@frozen
 class BinaryCells:
     """A run of columns, in as few parts as their labels allow."""
 

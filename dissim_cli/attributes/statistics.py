@@ -53,7 +53,7 @@ def filled_columns(values: NumberCells) -> Iterator[tuple[Ints, Floats, int]]:
                 yield np.array([first]), part[0][observed[0]][None], 0
             continue
         counts = observed.sum(axis=1)
-        for count in np.unique(counts[counts > 0]).tolist():
+        for count in sorted(set(counts.tolist()) - {0}):
             columns = np.flatnonzero(counts == count)
             yield first + columns, part[columns][observed[columns]].reshape(-1, count), 0
 

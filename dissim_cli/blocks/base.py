@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -12,11 +12,12 @@ import numpy as np
 from dissim_cli.arrays import Array, Floats, Ints, Mask
 from dissim_cli.blocks.terms import Coverage, ExtraTerm, Term, TermRules
 from dissim_cli.compiled.tiles import Window
+from dissim_cli.frozen import frozen
 
 PairValues = Callable[[Window], Floats]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Block(ABC):
     """Some neighbouring columns of one kind and one weight.
 

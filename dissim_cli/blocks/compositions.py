@@ -1,16 +1,16 @@
 """A block of one attribute that is a whole in several parts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.blocks.base import Block, row_keys
 from dissim_cli.blocks.terms import Differences, Term, TermRules
+from dissim_cli.frozen import frozen
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Compositions(Block):
     kind = "shares"
 

@@ -1,7 +1,6 @@
 """A block of one column whose cells are strings of bits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
@@ -13,11 +12,12 @@ from dissim_cli.blocks.sets import jaccard
 from dissim_cli.blocks.terms import Binaries, ExtraTerm, Term, TermRules, size_bound
 from dissim_cli.compiled.panels import to_panels
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.frozen import frozen
 
 WORD = 64
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Fingerprints(Block):
     kind = "bits"
     cost = 20

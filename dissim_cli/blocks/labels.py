@@ -1,7 +1,6 @@
 """Blocks of labels, which are either equal or not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,11 +9,12 @@ from dissim_cli.blocks.base import Block, row_keys
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.blocks.terms import Binaries, Coverage, Mismatches, Term, TermRules
+from dissim_cli.frozen import frozen
 
 _STATES_AT_ONCE = 64
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Categories(Block):
     kind = "category"
 
@@ -32,7 +32,7 @@ class Categories(Block):
         return set(np.unique(self.codes[self.observed]).tolist())
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Indicators(Categories):
     """One column of labels that stands for an asymmetric binary for each state."""
 
@@ -67,7 +67,7 @@ class Indicators(Categories):
             yield new, self.observed if rules.is_reference else new
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Flags(Block):
     kind = "flag"
 

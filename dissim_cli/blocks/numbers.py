@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -22,9 +22,10 @@ from dissim_cli.blocks.terms import (
     straight_line_bound,
 )
 from dissim_cli.compiled.arithmetic import Value, maximum, minimum
+from dissim_cli.frozen import frozen
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Numbers(Block):
     """Values stay raw, since scaling before subtracting would make equal differences unequal."""
 
@@ -124,7 +125,7 @@ def _rank_codes(ranks: Floats) -> Ints:
     return np.nan_to_num(2 * ranks, nan=-1).astype(np.int32)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class TiedRanks(Block):
     """The first and last rank of each value's tie. Podani's term is the space between two ties."""
 
@@ -148,7 +149,7 @@ def _between_ties(given: Value, x: list[Value], y: list[Value], factor: Value) -
     return capped(maximum(x[0] - y[1], y[0] - x[1]) * factor)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Angles(Block):
     values: Floats
     """From 0 up to the period."""

@@ -1,7 +1,6 @@
 """A block of places, on the globe or in a plane or in space."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from dissim_cli.arrays import Array, Floats
 from dissim_cli.blocks.base import Block, row_keys
@@ -15,12 +14,13 @@ from dissim_cli.blocks.terms import (
 )
 from dissim_cli.compiled.arcsine import asin_of_root
 from dissim_cli.compiled.arithmetic import Value, minimum, sqrt
+from dissim_cli.frozen import frozen
 
 EARTH_RADIUS_KM = 6371.0088
 _DIAMETER_KM = 2 * EARTH_RADIUS_KM
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Places(Block):
     cost = 10
 

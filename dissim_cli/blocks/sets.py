@@ -1,7 +1,7 @@
 """A block of one column whose cells hold several items."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -13,9 +13,10 @@ from dissim_cli.blocks.sparse_array import Lines, SparseArray
 from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, capped, size_bound
 from dissim_cli.compiled.arithmetic import Value
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.frozen import frozen
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Bags:
     """Row i holds `items[starts[i]:starts[i + 1]]`, in order and each `counts` times."""
 
@@ -62,7 +63,7 @@ class Bags:
         return SparseArray(self.starts, self.items, self.counts, count).transposed.for_kernels()
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Sets(Block):
     kind = "set"
     cost = 20
@@ -101,7 +102,7 @@ class Sets(Block):
         return np.where(self.observed[0], self.bags.total(per_entry), np.nan)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Multisets(Sets):
     kind = "multiset"
 

@@ -6,7 +6,7 @@ can take one, while the code for wide tables asks only for what is cheap.
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -18,13 +18,14 @@ from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.sparse_array import SparseArray, on_demand
 from dissim_cli.blocks.terms import Coverage, Term, TermRules
+from dissim_cli.frozen import frozen
 
 LEAST_COLUMNS = 16
 """A run of fewer columns is held dense, even if its table is sparse."""
 _CELLS_AT_ONCE = 2**24
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class SparseBlock(Block):
     cells: SparseArray
     observed: Mask = on_demand(lambda self: self._observed())
@@ -76,7 +77,7 @@ def _identity(cells: SparseArray) -> Array:
     return np.array([row.tobytes() for row in rows], object)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class SparseNumbers(SparseBlock, Numbers):
     far_limits: tuple[Floats, Floats] | None = None
     """Below and above these a column's values are `far_outside`. None if no value is."""
@@ -137,7 +138,7 @@ class SparseNumbers(SparseBlock, Numbers):
         return self._cells_of(columns).dense(lambda x, at: (x < lows[at]) | (x > highs[at]))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class SparseFlags(SparseBlock, Flags):
     """A cell that is present holds 1."""
 

@@ -1,7 +1,7 @@
 """An array of two axes that lists only its cells other than 0."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from dissim_cli.arrays import Array, Floats, Ints, gather_runs
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 
 MOST_EXPANDED_BYTES = 8 * 10**9
 
@@ -21,7 +22,7 @@ class Lines(NamedTuple):
     values: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SparseArray:
     """Line k has `values[starts[k]:starts[k + 1]]` at those `places`, and 0 at all others.
 

@@ -1,16 +1,16 @@
 """The forms in which a block states its terms to the pair loops. Arrays are columns by rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.compiled.arithmetic import Value, maximum, minimum
+from dissim_cli.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class TermRules:
     """What a measure asks of the blocks."""
 

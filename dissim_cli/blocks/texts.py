@@ -1,7 +1,6 @@
 """Blocks of one column of text. RapidFuzz compares the strings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Literal, Self
 
@@ -13,12 +12,13 @@ from dissim_cli.blocks.sets import Sets
 from dissim_cli.blocks.terms import ExtraTerm, Term, TermRules, size_bound
 from dissim_cli.compiled.arithmetic import Value, known, where
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.frozen import frozen
 
 # Jaro's distance is at least a third of 1 - shorter/longer, and a common prefix leaves 0.6 of it.
 _SHARE_OF_LENGTH_BOUND = {"edit": 1.0, "jaro_winkler": 0.2}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Strings(Block):
     kind = "text"
     cost = 100
@@ -84,7 +84,7 @@ def _where_observed(distance: Value, x: list[Value], y: list[Value], factor: Val
     return where(known(x[0], y[0]), distance, 0)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Tokens(Sets):
     """Texts as the sets of their words or trigrams."""
 

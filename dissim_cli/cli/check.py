@@ -8,11 +8,13 @@ import typer
 from dissim_cli.analysis.checks.outcome import Outcome
 from dissim_cli.cli import options as shared
 from dissim_cli.cli import row_options
-from dissim_cli.cli.check_reports import Reports
+from dissim_cli.cli.check_reports import CheckCommand, Reports
 from dissim_cli.cli.options import comparing, writing
 from dissim_cli.cli.session import session
 from dissim_cli.cli.terminal import line
 from dissim_cli.text import plural
+
+PARSER = CheckCommand
 
 
 def check(

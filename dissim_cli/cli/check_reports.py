@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +13,13 @@ from dissim_cli.analysis.checks.outcome import Outcome, Verdict
 from dissim_cli.cli.session import as_known
 from dissim_cli.cli.terminal import print_json
 from dissim_cli.errors import DissimError, InputError, MachineError, Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.output.staging import Staging, is_stream
 from dissim_cli.output.staging.streams import descriptor_of
 from dissim_cli.wording import in_shell
 
 
-@dataclass(frozen=True)
+@frozen
 class Reports:
     junit: Path | None
     json: bool

@@ -17,14 +17,14 @@ from dissim_cli.output.staging import Staging, is_stream
 from dissim_cli.text import figure, plural
 from dissim_cli.wording import command
 
-app = typer.Typer(
+delta = typer.Typer(
     no_args_is_help=True, help="Classify rows by their dissimilarity to a few representatives."
 )
 Representatives = StrEnum("Representatives", REPRESENTATIVES)  # type: ignore[misc]
 _MOST_REPRESENTATIVES, _MOST_COLUMNS = 4, 15
 
 
-@app.command(no_args_is_help=True)
+@delta.command(no_args_is_help=True)
 def fit(
     data: shared.Data,
     schema: shared.SchemaFile,
@@ -101,7 +101,7 @@ def fit(
             wrote(output, plot)
 
 
-@app.command(no_args_is_help=True)
+@delta.command(no_args_is_help=True)
 def predict(
     data: shared.Data,
     model: Annotated[

@@ -32,6 +32,9 @@ class EmbedCommand(TyperCommand):
         return super().parse_args(ctx, words)
 
 
+PARSER = EmbedCommand
+
+
 def embed(
     data: row_options.OptionalData = None,
     schema: row_options.OptionalSchema = None,

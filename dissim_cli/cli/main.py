@@ -1,77 +1,26 @@
-"""The `dissim` command."""
+"""The `dissim` process, from its start to its exit."""
 
+import atexit
 import gc
 import io
 import os
 import sys
-from typing import Annotated
 
-import typer
-from typer.core import TyperCommand
-
-from dissim_cli.cli import delta
-from dissim_cli.cli.assign import assign
-from dissim_cli.cli.check import check
-from dissim_cli.cli.check_reports import CheckCommand
-from dissim_cli.cli.cluster import cluster
-from dissim_cli.cli.compute import compute
-from dissim_cli.cli.describe import describe
-from dissim_cli.cli.embed import EmbedCommand, embed
-from dissim_cli.cli.explain import explain
-from dissim_cli.cli.init import init
-from dissim_cli.cli.match import match
-from dissim_cli.cli.measures import measures
-from dissim_cli.cli.neighbors import neighbors
-from dissim_cli.cli.no_sync import add_no_sync
-from dissim_cli.cli.report import report
-from dissim_cli.cli.session import report_error
-from dissim_cli.cli.significance import mantel, permanova
-from dissim_cli.version import __version__
-
-app = typer.Typer(
-    name="dissim",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Exit codes: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine or a bug.",
-)
-_PARSERS: dict[str, type[TyperCommand]] = {"check": CheckCommand, "embed": EmbedCommand}
-for command in (
-    init,
-    describe,
-    compute,
-    neighbors,
-    match,
-    explain,
-    check,
-    measures,
-    cluster,
-    assign,
-    embed,
-    permanova,
-    mantel,
-    report,
-):
-    parser = _PARSERS.get(command.__name__)
-    app.command(cls=parser, no_args_is_help=command is not measures)(command)
-app.add_typer(delta.app, name="delta")
-add_no_sync(app)
+_LIBRARY_SETTINGS = {
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # looking for them opens every installed package
+    "OPENBLAS_THREAD_TIMEOUT": "20",  # or its idle threads keep every core busy as NumPy loads
+}
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"dissim {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def dissim(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """How unlike are the rows of a table? Start with `dissim init DATA`, then `dissim compute`."""
+def main() -> None:
+    gc.set_threshold(500_000)  # collecting while the libraries load is a tenth of a small run
+    for name, value in _LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
+    _prepare_standard_streams()
+    exit_codes: list[int] = []
+    atexit.register(_exit_at_once, exit_codes)  # the first to be registered runs last
+    exit_codes.append(_run())
+    sys.exit(exit_codes[0])
 
 
 def _prepare_standard_streams() -> None:
@@ -85,16 +34,24 @@ def _prepare_standard_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def main() -> None:
-    # Collecting garbage while the libraries load, and again at exit, is a fifth of a small run.
-    gc.set_threshold(500_000)
-    _prepare_standard_streams()
+def _run() -> int:
+    from dissim_cli.cli.app import make_app
+    from dissim_cli.cli.session import report_error
+
     try:
         try:
-            app(prog_name="dissim")
+            make_app(*sys.argv[1:2])(prog_name="dissim")
         finally:
             sys.stdout.flush()
     except OSError as error:  # from printing outside a command's session, as help does
-        sys.exit(report_error(error))
-    finally:
-        gc.freeze()
+        return report_error(error)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0
+
+
+def _exit_at_once(exit_codes: list[int]) -> None:
+    """Outputs are closed, and the libraries' own handlers have run. Freeing every object one by one
+    would only take time."""
+    if exit_codes:  # else the run ended in an exception, and Python knows the code
+        os._exit(exit_codes[0])

@@ -106,6 +106,7 @@ Threads = Annotated[
 Scheduler = Annotated[
     str | None, running(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
 ]
+Permutations = Annotated[int, running(min=1, metavar="N", help="How many permutations give p.")]
 Seed = Annotated[
     int, running(min=0, max=2**32 - 1, metavar="N", help="The seed of every random choice.")
 ]

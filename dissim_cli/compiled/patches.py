@@ -6,7 +6,6 @@ thus serves many pairs, while every pair still adds its terms in column order.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any
 
@@ -17,6 +16,7 @@ from dissim_cli.compiled.callees import instruction
 from dissim_cli.compiled.kinds import ArrayKind, Kind, Lanes, TupleKind
 from dissim_cli.compiled.panels import MOST_HEIGHT, WIDTH
 from dissim_cli.compiled.processor import PROCESSOR
+from dissim_cli.frozen import frozen
 
 _STRIP = Lanes("float64", WIDTH)
 
@@ -120,7 +120,7 @@ def _as_values(builder: Any, arguments: Sequence[Any], count: int, start: int = 
     return [lift(code) for code in arguments]
 
 
-@dataclass(frozen=True)
+@frozen
 class PatchShape:
     """Makes the instructions that kernels call on patches of `height` x `width` pairs.
 

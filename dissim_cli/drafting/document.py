@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dissim_cli.drafting.entries import Entry
+from dissim_cli.frozen import frozen
 from dissim_cli.text import listing, plural, printable, to_yaml, yaml_entry
 from dissim_cli.wording import Wording
 
@@ -20,7 +20,7 @@ class DraftedCheck(NamedTuple):
     comment: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Draft:
     source: str
     remarks: Sequence[str]

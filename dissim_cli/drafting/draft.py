@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from dissim_cli.drafting.shape_remarks import remark_on_shape
 from dissim_cli.drafting.shapes import Shape, draft_long, draft_transpose
 from dissim_cli.drafting.suiting import measure_setting, suit
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.measuring.mixed import GOWER
 from dissim_cli.schema.model import IGNORE, VERSION
@@ -32,7 +33,7 @@ from dissim_cli.wording import argument
 _LEAST_LIKE_COLUMNS = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class DraftOptions:
     """What the user has settled."""
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 
 from dissim_cli.drafting.columns import WIDE
 from dissim_cli.drafting.guess import Groups, Guess
+from dissim_cli.frozen import frozen
 from dissim_cli.text import fold, to_yaml
 
 _STEM = re.compile(r"[^\d*?]*")
@@ -15,7 +15,7 @@ _MOST_PATTERNS = 20  # as each costs every run a pass over the headers
 _MOST_COMMENTS = 50
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     key: str
     guess: Guess

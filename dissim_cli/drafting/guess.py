@@ -1,7 +1,7 @@
 """A guess at a column's entry, and its trial by the attribute's own parser."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from dissim_cli.attributes.numbers import read_numbers
 from dissim_cli.attributes.types import attribute_types
 from dissim_cli.drafting.roles import is_register
 from dissim_cli.errors import InputError
+from dissim_cli.frozen import frozen
 from dissim_cli.schema.model import IGNORE
 from dissim_cli.tables.stripping import stripped
 from dissim_cli.tables.table import Table
@@ -20,7 +21,7 @@ from dissim_cli.text import listing, plural
 _SPELLING = ("missing", "match", "strip")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Guess:
     """Columns that were judged together share one."""
 
@@ -60,7 +61,7 @@ def ignored(reason: str, otherwise: Guess | None = None, could_be_id: bool = Fal
     return Guess(IGNORE, doubts=[reason], could_be_id=could_be_id, otherwise=otherwise)
 
 
-@dataclass(frozen=True)
+@frozen
 class NumberFacts:
     """What it takes to read some cells as numbers, and what those numbers are like."""
 
@@ -99,7 +100,7 @@ class NumberFacts:
         return Guess(kind, options, [*doubts, *self.doubts, *own], numbers=self)
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial:
     """Reads a table's columns as a schema would."""
 

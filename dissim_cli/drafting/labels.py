@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from dissim_cli.attributes.field import BUILT_IN_MARKERS
 from dissim_cli.attributes.labels import loosen, normalise
@@ -13,6 +13,7 @@ from dissim_cli.drafting.guess import Guess, ignored
 from dissim_cli.drafting.orders import as_cycle, as_scale
 from dissim_cli.drafting.roles import Role
 from dissim_cli.drafting.texts import as_text
+from dissim_cli.frozen import frozen
 from dissim_cli.tables.header import MISSING_WORDS, SHEET_ERRORS
 from dissim_cli.text import listing, quote, to_yaml
 
@@ -22,7 +23,7 @@ _LONG_INTEGER = re.compile(r"-?\d{16,}")
 _FEW, _LABELS_READ = 10, 2000
 
 
-@dataclass(frozen=True)
+@frozen
 class Tally:
     """One column's labels, or those of several like columns."""
 

@@ -1,7 +1,7 @@
 """The `transpose` and `long` blocks of a draft."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from dissim_cli.drafting.guess import Guess, NumberFacts, Trial
 from dissim_cli.drafting.layout import Layout
 from dissim_cli.drafting.survey import Survey
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.schema.headers import Headers
 from dissim_cli.tables.footer import names_a_summary
 from dissim_cli.tables.known_formats import KnownFormat
@@ -22,7 +23,7 @@ from dissim_cli.text import fold, listing, quote
 from dissim_cli.wording import argument
 
 
-@dataclass(frozen=True)
+@frozen
 class Shape:
     table: Table
     """With a row for each sample."""

@@ -5,12 +5,12 @@ import os
 import pickle
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dissim_cli.engine.passes import Executor, Results
 from dissim_cli.engine.regions import Region
+from dissim_cli.frozen import frozen
 
 _ALLOWED = {
     ("collections", "Counter"),
@@ -30,7 +30,7 @@ class _CheckpointReader(pickle.Unpickler):
         return super().find_class(module, name)
 
 
-@dataclass(frozen=True)
+@frozen
 class Checkpoints:
     """A checkpoint holds a region's results, which the summary still needs, after their checksum.
 
@@ -73,7 +73,7 @@ def write_atomically(path: Path, contents: bytes | memoryview) -> None:
     unfinished.replace(path)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Checkpointing:
     task: Callable[[Region], list[Any]]
     checkpoints: Checkpoints
@@ -85,7 +85,7 @@ class _Checkpointing:
         return results
 
 
-@dataclass(frozen=True)
+@frozen
 class Resuming:
     executor: Executor
     checkpoints: Checkpoints

@@ -14,13 +14,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dissim_cli.engine.passes import Results
 from dissim_cli.engine.regions import Region
 from dissim_cli.errors import DissimError, MachineError, Problem, refusal, require_extra
+from dissim_cli.frozen import frozen
 from dissim_cli.text import listing, quote
 from dissim_cli.version import __version__
 from dissim_cli.wording import argument
@@ -60,7 +60,7 @@ def connect(address: str) -> Iterator["Cluster"]:
         yield Cluster(client)
 
 
-@dataclass(frozen=True)
+@frozen
 class _OnWorker:
     task: Callable[[Region], list[Any]]
     version: str

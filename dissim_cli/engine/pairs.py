@@ -1,14 +1,13 @@
 """Which cells of the matrix are distinct pairs."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dissim_cli.arrays import Ints, Mask
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import TileSource
 
 
-@dataclass(frozen=True)
+@frozen
 class Pairs:
     skips_diagonal: bool
     upper: bool

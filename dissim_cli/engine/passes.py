@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -12,6 +12,7 @@ from typing import Any, Protocol, TypeVar
 from dissim_cli.engine.machine import usable_cores
 from dissim_cli.engine.regions import Region
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import Tile, TileSource
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class Gathering:
         self.collect = self.results.append
 
 
-@dataclass(frozen=True)
+@frozen
 class Task:
     """All that a worker needs for any region."""
 
@@ -126,7 +127,7 @@ class Regions(Protocol):
     def __iter__(self) -> Iterator[Region]: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class Engine:
     executor: Executor = field(default_factory=Threads)
     progress: Progress = no_progress

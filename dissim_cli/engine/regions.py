@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import (
     COLUMN_STEP,
     ROW_STEP,
@@ -19,7 +19,7 @@ _LEAST_TASK_CELLS = 2**24  # pairs times columns; less is not worth a task's ove
 _OVERHEAD_COLUMNS, _USUAL_COLUMNS = 8, 64
 
 
-@dataclass(frozen=True)
+@frozen
 class Region:
     rows: range
     columns: range
@@ -44,7 +44,7 @@ class Region:
                     yield rows, columns
 
 
-@dataclass(frozen=True)
+@frozen
 class RegionGrid:
     """Regions of one size, row by row. They are made as needed, since there may be millions."""
 

@@ -1,7 +1,6 @@
 """The compiled first look at a tile: counts, sums, extremes and nearest values, row by row."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,10 +10,11 @@ from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import fold_lanes, lane_numbers, lanewise, store, strip, strip_of
 from dissim_cli.engine.pairs import Pairs
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import Tile
 
 
-@dataclass(frozen=True)
+@frozen
 class Scan:
     """All but `column_nearest` have one value for each row. All but `infinite` skip infinities."""
 

@@ -1,7 +1,7 @@
 """Columns that a command names to group, colour or carry along, from the table or its metadata."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.attributes.types.ordinal import Grades, Ordinal
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.jobs.ids import Ids, read_ids
 from dissim_cli.schema.headers import Headers
@@ -25,7 +26,7 @@ from dissim_cli.text import natural_key, plural, quote, spelling_among
 from dissim_cli.wording import argument
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Metadata:
     """A second table, and its row for each of the rows that are compared."""
 
@@ -76,7 +77,7 @@ def _with_fix(error: InputError, fix: str) -> InputError:
     return InputError(*(replace(problem, fixes=(fix,)) for problem in error.unworded))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Annotations:
     """One table's. A name is looked for in the metadata first. `asked_by` is the option that
     named it, for messages."""

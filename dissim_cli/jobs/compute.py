@@ -1,7 +1,6 @@
 """The main job: the matrix and its summary, to files."""
 
 import hashlib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from dissim_cli.engine.passes import Consumer, Engine, Regions
 from dissim_cli.engine.regions import blocks
 from dissim_cli.engine.undefined import Policy
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.job import Inputs, Job, prepare
 from dissim_cli.jobs.summary import Summarising, Undefined
 from dissim_cli.measuring.tile_source import TileSource
@@ -23,7 +23,7 @@ from dissim_cli.text import size
 from dissim_cli.wording import argument, command
 
 
-@dataclass(frozen=True)
+@frozen
 class Outputs:
     matrix: Path | None
     summary: Path | None = None
@@ -50,7 +50,7 @@ class Outputs:
         return beside(self.matrix, side_files.SUMMARY)
 
 
-@dataclass(frozen=True)
+@frozen
 class Computed:
     job: Job
     layout: str | None

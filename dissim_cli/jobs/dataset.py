@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, groupby
 from pathlib import Path
@@ -16,6 +16,7 @@ from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.attributes.field import Field, Findings
 from dissim_cli.attributes.parallel import run_all
 from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows
 from dissim_cli.jobs.ids import Ids, read_ids
 from dissim_cli.jobs.like_errors import raise_merged
@@ -40,7 +41,7 @@ class ParsedRun(NamedTuple):
     cells: Any
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Dataset:
     table: Table
     ids: Ids

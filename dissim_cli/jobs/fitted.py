@@ -1,7 +1,7 @@
 """All that is learnt from the reference, and applied alike to every table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from dissim_cli.attributes.base import Profile, Scaling
@@ -12,6 +12,7 @@ from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.sparse import SparseBlock
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import Dataset, note_findings, read_dataset
 from dissim_cli.jobs.doubts import refuse_doubtful_zeros
 from dissim_cli.jobs.like_errors import raise_merged
@@ -29,7 +30,7 @@ NewLabels = dict[str, dict[str, int]]
 """By attribute, the codes given to labels that the reference lacks."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class EncodedDataset(Dataset):
     attributes: EncodedTable
     """Every attribute, whatever its weight."""
@@ -38,7 +39,7 @@ class EncodedDataset(Dataset):
     new_labels: NewLabels
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class FittedMeasure:
     """It never changes, and holds none of the reference's rows."""
 

@@ -1,6 +1,5 @@
 """The names of rows."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,12 +9,13 @@ import pyarrow.compute as pc
 
 from dissim_cli.arrays import Ints
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.text import quote, yaml_entry
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Ids:
     """With neither `cells` nor `index`, rows are "1", "2", "3"..., spelt out only as needed."""
 

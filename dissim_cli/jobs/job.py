@@ -1,13 +1,14 @@
 """From tables, a schema and options to a matrix that is ready to be computed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from dissim_cli.attributes.conventions import ParseConventions
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import Dataset, read_dataset
 from dissim_cli.jobs.fitted import EncodedDataset, FittedMeasure, fit_measure
 from dissim_cli.jobs.ids import Ids
@@ -26,7 +27,7 @@ VERSIONS = {"format_version": 1, "dissim_version": __version__}
 """What every JSON document starts with."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Inputs:
     """What every command that compares rows is told."""
 
@@ -56,7 +57,7 @@ class Inputs:
         return schema.as_presence() if self.presence and not schema.presence else schema
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Job:
     """A table, and the reference that it is compared with."""
 

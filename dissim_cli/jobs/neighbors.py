@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from dissim_cli.arrays import Ints
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.rows import ComparedRows, RowInputs, open_rows
 from dissim_cli.jobs.thin import note_thin_rows
 from dissim_cli.measuring.coverage import shares_compared
@@ -35,7 +35,7 @@ _FEWER = (f"a smaller {argument('k')} or {argument('within')}",)
 _LEAST_LINE_BYTES, _HELD_LINE_BYTES = 10, 64
 
 
-@dataclass(frozen=True)
+@frozen
 class Query:
     k: int | None = None
     within: float | None = None

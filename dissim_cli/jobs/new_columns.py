@@ -5,7 +5,7 @@ fit them as `Job.meeting` would have, with no need of the reference itself.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import InputError, Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import read_dataset
 from dissim_cli.jobs.fitted import FittedMeasure, fit_scales
 from dissim_cli.jobs.job import Job
@@ -54,7 +55,7 @@ class LongReference(BaseModel):
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NewColumns:
     table: Table
     """The new rows, with the model's columns as well as their own."""

@@ -1,7 +1,6 @@
 """The schema's `normalize`: each row's numbers as shares of that row's total."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,11 +10,12 @@ from dissim_cli.attributes.statistics import NumberCells, extremes
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import ParsedRun
 from dissim_cli.schema.model import Schema
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Normalizer:
     """It works on the compared numeric columns, after their transform and before their scale."""
 

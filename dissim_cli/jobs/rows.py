@@ -4,7 +4,7 @@ A command that can do with either takes `RowInputs`, and gets `ComparedRows` fro
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from dissim_cli.arrays import Ints, Mask
 from dissim_cli.blocks.table import equal_complete_rows, group_numbers
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.annotations import Annotations, Metadata
 from dissim_cli.jobs.dataset import note_remarks
 from dissim_cli.jobs.ids import Ids
@@ -34,7 +35,7 @@ from dissim_cli.text import plural
 from dissim_cli.wording import argument, command
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class RowInputs:
     """Either `table` or `matrix` is given."""
 
@@ -90,7 +91,7 @@ class RowInputs:
         return self.matrix, *sides, self.metadata
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ComparedRows:
     matrix: TileSource
     ids: tuple[Ids, Ids]

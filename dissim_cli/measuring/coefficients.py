@@ -5,7 +5,6 @@ first only, `c` in the second only and `d` in neither. A formula may also ask fo
 """
 
 import re
-from dataclasses import dataclass
 from math import inf, pi
 from typing import Any
 
@@ -20,6 +19,7 @@ from dissim_cli.compiled.arithmetic import (
     sqrt,
     where,
 )
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.record import COMPLEMENT, Measure, Range, formula_text
 
 TERMS: dict[str, Formula] = {
@@ -47,7 +47,7 @@ def log10(x: Value) -> Value:
     return log(x) / log(x.like(10))
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Coefficient(Measure):
     family = "counts"
     terms = TERMS

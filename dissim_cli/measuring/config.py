@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from dissim_cli.arrays import Floats
 from dissim_cli.compiled.arithmetic import Value, sqrt
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.catalogue import BY_NAME
 from dissim_cli.measuring.mixed import GOWER
 from dissim_cli.measuring.record import Measure
@@ -15,7 +16,7 @@ from dissim_cli.measuring.tile_source import Meaning
 from dissim_cli.wording import argument
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class MeasureConfig:
     """Plain data, so that it can go to a worker or into a model."""
 
@@ -80,7 +81,7 @@ class MeasureConfig:
         return KernelFormula(self.name, self.options.get("p"), self.similarity, self.sqrt)
 
 
-@dataclass(frozen=True)
+@frozen
 class KernelFormula:
     """The part of a configuration that is compiled into its kernel."""
 

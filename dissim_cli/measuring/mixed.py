@@ -4,14 +4,14 @@ Their sums are `total`, the weighted terms of the attributes compared, and `comp
 of those. `rescaled` is `total` times the whole weight over the weight compared.
 """
 
-from dataclasses import dataclass
 from math import inf
 
 from dissim_cli.compiled.arithmetic import Formula, minimum, root
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.record import Measure, Range
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Mixed(Measure):
     family = "mixed"
 

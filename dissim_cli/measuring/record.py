@@ -3,12 +3,13 @@
 import ast
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 from dissim_cli.compiled.arithmetic import Formula, Value
+from dissim_cli.frozen import frozen
 
 COMPLEMENT: Formula = lambda s: 1 - s
 
@@ -22,7 +23,7 @@ TYPES_OF_KIND = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Range:
     """An end is text where it is open or depends on the table, as "n" does."""
 
@@ -33,7 +34,7 @@ class Range:
         return f"{self.low}..{self.high}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Measure:
     """A formula is a function whose parameters name what it needs: a family's sums, or `s`."""
 

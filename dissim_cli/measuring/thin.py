@@ -3,6 +3,7 @@
 import numpy as np
 
 from dissim_cli.arrays import Floats, Mask
+from dissim_cli.attributes.statistics import quantiles
 from dissim_cli.blocks.table import EncodedTable
 
 
@@ -21,9 +22,11 @@ def observed_weights(table: EncodedTable) -> Floats:
 
 def thin_limit(reference: EncodedTable) -> float:
     """Half the observed weight of the median row."""
-    return reference.derived(
-        "thin limit", lambda: float(np.median(observed_weights(reference))) / 2
-    )
+
+    def find() -> float:  # NumPy's own median would import its masked arrays
+        return float(quantiles(np.sort(observed_weights(reference)), 0.5)) / 2
+
+    return reference.derived("thin limit", find)
 
 
 def rows_below(table: EncodedTable, limit: float) -> Mask:

@@ -1,12 +1,12 @@
 """A matrix that gives its values a tile at a time, whether it computes them or has them stored."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.compiled.panels import WIDTH
+from dissim_cli.frozen import frozen
 
 ROW_STEP, COLUMN_STEP = 4, WIDTH
 """A tile's rows start at a multiple of the first, and its columns at a multiple of the second."""
@@ -15,7 +15,7 @@ SPARSE_PAIR_COST = 100
 """The sparse loop's least cost for a pair, in columns of numbers in a dense loop."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Tile:
     rows: range
     columns: range
@@ -29,7 +29,7 @@ class Tile:
         return self.padded[: len(self.rows), : len(self.columns)]
 
 
-@dataclass(frozen=True)
+@frozen
 class Meaning:
     """What a matrix's values are."""
 

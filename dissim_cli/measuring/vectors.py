@@ -6,7 +6,6 @@ times the whole weight over the weight compared.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import inf
 
 from dissim_cli.compiled.arithmetic import (
@@ -19,6 +18,7 @@ from dissim_cli.compiled.arithmetic import (
     sqrt,
     where,
 )
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.record import Measure, Range
 from dissim_cli.measuring.row_functions import (
     centre,
@@ -31,7 +31,7 @@ from dissim_cli.measuring.row_functions import (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class VectorMeasure(Measure):
     family = "vectors"
 

@@ -1,7 +1,6 @@
 """Numbers and labels as the cells of a text file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from dissim_cli.arrays import Array
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.text import quote
 from dissim_cli.wording import argument
@@ -51,7 +51,7 @@ def lines(columns: Sequence[Any], delimiter: str) -> Any:
     return data[: int(np.frombuffer(offsets, np.int64, len(rows) + 1)[-1])] if len(rows) else b""
 
 
-@dataclass(frozen=True)
+@frozen
 class Dialect:
     delimiter: str
     raw_labels: bool = False

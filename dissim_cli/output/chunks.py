@@ -4,19 +4,19 @@ A chunk is its values row by row, little-endian, and padded with NaN at the matr
 """
 
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from dissim_cli.engine.checkpoints import write_atomically
 from dissim_cli.engine.regions import Region
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import Tile
 from dissim_cli.output.matrices import Storage
 from dissim_cli.output.staging.syncing import BackgroundSync, sync_file
 
 
-@dataclass(frozen=True)
+@frozen
 class ChunkStore:
     """Its regions are one chunk wide, and a whole number of chunks high but for the last."""
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,6 +14,7 @@ from dissim_cli.engine.pairs import Pairs
 from dissim_cli.engine.passes import Consumer, Engine, Part, Regions
 from dissim_cli.engine.regions import Region, bands
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.output.records import write_ids
 from dissim_cli.output.staging import Staging
@@ -39,7 +39,7 @@ def require_layout(layout: str, matrix: TileSource) -> None:
     raise refusal(message, argument("layout", "square"), argument("layout", "pairs"))
 
 
-@dataclass(frozen=True)
+@frozen
 class Storage:
     """How a region's values become the numbers that are written. It goes to the workers."""
 
@@ -80,7 +80,7 @@ def to_significant(values: Floats, digits: int) -> Floats:
     return np.where(np.isfinite(rounded), rounded, values)
 
 
-@dataclass(frozen=True)
+@frozen
 class MatrixOutput:
     """A matrix to be written."""
 

@@ -1,12 +1,13 @@
 """Matching a schema's entries to a table's columns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import Problems, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.read_options import is_pattern, precedence
@@ -22,7 +23,7 @@ class Run(NamedTuple):
     positions: list[int]
 
 
-@dataclass(frozen=True)
+@frozen
 class Binding:
     runs: list[Run]
     """In the order of the schema, with patterns expanded."""

@@ -1,16 +1,16 @@
 """The options of the checks that a schema may list."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
+from dissim_cli.frozen import frozen
 from dissim_cli.options import NonNegative, Options, Texts
 
 
-@dataclass(frozen=True)
+@frozen
 class Allowance:
     """A number of rows, or a percentage of them."""
 

@@ -2,27 +2,29 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import pydantic
 
 from dissim_cli.attributes.base import Attribute
 from dissim_cli.attributes.scales import ScaleName
-from dissim_cli.attributes.types import attribute_types
-from dissim_cli.attributes.types.binary import AsymmetricBinary
+from dissim_cli.attributes.types import attribute_types, find_type
 from dissim_cli.attributes.types.numeric import Numeric
 from dissim_cli.errors import InputError, Problem, Problems, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.options import NonNegative, Options, Texts
-from dissim_cli.schema.checks import CHECKS, Check
 from dissim_cli.schema.document import Document, read_document
 from dissim_cli.schema.validation import validate
 from dissim_cli.tables.read_options import CsvOptions, is_pattern, pattern, precedence
 from dissim_cli.tables.shapes import LongOptions, TransposeOptions
 from dissim_cli.text import fold, quote, suggestion, yaml_entry
 from dissim_cli.wording import argument, command
+
+if TYPE_CHECKING:
+    from dissim_cli.schema.checks import Check
 
 VERSION = 1
 IGNORE = "ignore"
@@ -59,7 +61,7 @@ class Settings(Options):
     checks: list[Any] = pydantic.Field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@frozen
 class Schema:
     document: Document
     settings: Settings
@@ -67,7 +69,7 @@ class Schema:
     measure_options: dict[str, float]
     csv: CsvOptions
     columns: dict[str, Declared]
-    checks: list[Check]
+    checks: list["Check"]
     transpose: TransposeOptions | None = None
     long: LongOptions | None = None
     also_read: tuple[str, ...] = ()
@@ -84,6 +86,7 @@ class Schema:
 
     def as_presence(self) -> "Schema":
         """With the numeric columns that it compares read as present above 0."""
+        from dissim_cli.attributes.types.binary import AsymmetricBinary
 
         def presence_of(entry: Numeric) -> AsymmetricBinary:
             given = entry.declaration()
@@ -203,11 +206,11 @@ def _measure(entry: Any, document: Document) -> tuple[str, dict[str, float]]:
 
 def _attribute(name: str, entry: Any, document: Document) -> Declared:
     block = dict(entry) if isinstance(entry, dict) else {"type": entry}
-    kind, types = block.pop("type", ""), attribute_types()
+    kind = block.pop("type", "")
     if kind == IGNORE:
         return None
-    if not isinstance(kind, str) or kind not in types:
-        known = [*sorted(types), IGNORE]
+    if not isinstance(kind, str) or not (model := find_type(kind)):
+        known = [*sorted(attribute_types()), IGNORE]
         found = "has no type." if not kind else f"has the unknown type {quote(str(kind))}."
         raise InputError(
             Problem(
@@ -218,7 +221,7 @@ def _attribute(name: str, entry: Any, document: Document) -> Declared:
             )
         )
     what = f"the {kind} column {quote(name)}"
-    attribute = validate(types[kind], block, document, ("columns", name), what)
+    attribute = validate(model, block, document, ("columns", name), what)
     if (
         not isinstance(attribute.weight, str)
         and attribute.weight
@@ -229,7 +232,9 @@ def _attribute(name: str, entry: Any, document: Document) -> Declared:
     return attribute
 
 
-def _check(at: int, entry: Any, document: Document) -> Check:
+def _check(at: int, entry: Any, document: Document) -> "Check":
+    from dissim_cli.schema.checks import CHECKS
+
     where = document.where("checks", at)
     if isinstance(entry, str):
         entry = {entry: {}}

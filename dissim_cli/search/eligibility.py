@@ -1,7 +1,6 @@
 """Which pairs a search may return: by group and by the cells in common."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from dissim_cli.compiled.arithmetic import Value, add_to, known, ones, where
 from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.panels import padded, to_panels
 from dissim_cli.compiled.patches import PatchShape, lanewise
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.loops.bits import Packer
 from dissim_cli.measuring.loops.bounds import NO_WEIGHTS, NO_WORDS
 from dissim_cli.measuring.pairwise import PairwiseMatrix
@@ -40,7 +40,7 @@ class Rules(NamedTuple):
     """Of the words in `Marks.observed`."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Side:
     """The matrix's rows, or its columns."""
 

@@ -1,12 +1,12 @@
 """What a search is asked, and what it finds."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
+from dissim_cli.frozen import frozen
 
 _SLACK = 1e-12
 
@@ -25,7 +25,7 @@ def least_weight(min_compared: float | None, weights: Floats) -> float:
     return inclusive_minimum((min_compared or 0) * float(weights.sum()))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Search:
     k: int | None
     """None finds every row within the bound."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import any_lane, lane_of, lanewise, lowest_lane, strip, strip_of
 from dissim_cli.engine.passes import Engine
 from dissim_cli.engine.regions import Region, bands, squares
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import COLUMN_STEP, TILE_ROWS, TileSource
 from dissim_cli.search.eligibility import ROW, Eligibility, Marks, Rules, across, down, eligible
 from dissim_cli.search.keeping import Kept, beats, best_as_found, merge, offer, offer_strip
@@ -66,7 +66,7 @@ class RowScan(Plan):
             yield Region(band, range(first - first % COLUMN_STEP, stop))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _RowTask:
     matrix: TileSource
     queries: Ints
@@ -107,7 +107,7 @@ def scan_triangle(
     return best_as_found(rows, best.values, best.rows, rules.sign)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _SquareTask:
     matrix: TileSource
     marks: Marks

@@ -1,7 +1,6 @@
 """The search tree: a reference's rows in leaves, and for each node the boxes round its children."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from dissim_cli.compiled.arithmetic import known, maximum, minimum, where
 from dissim_cli.compiled.kernel import Kernel, Panels, WordPanels
 from dissim_cli.compiled.panels import WIDTH, aligned_empty
 from dissim_cli.compiled.patches import fold_lanes, lanewise, strip
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.loops.bounds import TermPanels
 from dissim_cli.measuring.loops.family import Bounds, Family
 from dissim_cli.search.splitting import divide, labels_as_floats
@@ -40,7 +40,7 @@ class Boxes(NamedTuple):
     coverage: Array
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SearchTree:
     table: EncodedTable
     """The rows in the order of the leaves. A leaf's last row is repeated to fill its last panel."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.engine.regions import Region
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.families import family_of
 from dissim_cli.measuring.loops.family import NO_EXTRAS
 from dissim_cli.measuring.pairwise import PairwiseMatrix
@@ -106,7 +106,7 @@ class TreeSearch(Plan):
         return found.at(np.flatnonzero(found.ranks() <= self.k)) if self.k else found
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _TreeTask:
     plan: TreeSearch
     queries: Ints

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Ints, Mask
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import Meaning
 from dissim_cli.stored_matrices.source import condensed_rows, row_count
 from dissim_cli.text import number, plural, quote
@@ -70,7 +70,7 @@ def column_order(ids: Sequence[str], column_ids: Sequence[str], name: str) -> In
     return np.array([places[label] for label in ids])
 
 
-@dataclass(frozen=True)
+@frozen
 class CellCheck:
     """One reading of every cell. Each error names the cell at fault."""
 

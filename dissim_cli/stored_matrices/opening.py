@@ -2,7 +2,6 @@
 
 import os
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from dissim_cli.arrays import Mask
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.catalogue import BY_NAME
 from dissim_cli.measuring.tile_source import Meaning
 from dissim_cli.stored_matrices.checking import (
@@ -26,7 +26,7 @@ from dissim_cli.text import printable
 from dissim_cli.wording import argument
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Stored:
     name: str
     matrix: StoredMatrix

@@ -1,20 +1,21 @@
 """Stored values as a source of tiles."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Ints
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import Meaning, Tile, TileSource
 
 MatrixSource: TypeAlias = Any
 """A path, a square or condensed array, a square DataFrame, or what `matrix()` returns."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Contents:
     """What a reader found, before it is checked."""
 

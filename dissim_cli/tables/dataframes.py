@@ -1,7 +1,6 @@
 """pandas DataFrames."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Array
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.objects import from_objects, require_cells
 from dissim_cli.tables.source import Source
@@ -37,7 +37,7 @@ def from_pandas(frame: Any) -> Table:
     return Table(_FRAME, headers, len(frame), cells, row_names, index)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class FrameCells(CellStore):
     frame: Any
     levels: Sequence[int]

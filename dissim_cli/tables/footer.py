@@ -1,6 +1,7 @@
 """Last rows that look like no data: a total, a source, a footnote."""
 
 import re
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def find_footer(body: TextCells, rows: Ints) -> tuple[int, str]:
     """How many of the last rows look like no data, and a remark on a "Total" that is data."""
     last = rows[-SAMPLE_ROWS:]
     lines, filled = body.lines[last], body.filled[last]
-    usual, count = np.median(filled), 0
+    usual, count = median(filled.tolist()), 0
     for at in range(len(last) - 1, 0, -1):
         cells = [cell.strip() for cell in body.record(last[at], _COLUMNS_ADDED).cells]
         label = next(filter(None, cells), "")

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
+
+from dissim_cli.frozen import frozen
 
 MOST_HEADER_ROWS = 3
 """The most rows that any format has below its header."""
 
 
-@dataclass(frozen=True)
+@frozen
 class KnownFormat:
     name: str
     """As it reads within a sentence."""

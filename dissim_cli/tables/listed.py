@@ -1,7 +1,7 @@
 """The cells that a long table lists, kept as its file has them until a type reads them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Floats, Ints
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.shapes import LongOptions, ReshapedSource, details_of
 from dissim_cli.tables.sparse import SparseCells
@@ -16,7 +17,7 @@ from dissim_cli.tables.stores import ArrowCells, CellStore
 from dissim_cli.tables.table import Table
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class _EntrySource(ReshapedSource):
     order: Ints
 
@@ -24,7 +25,7 @@ class _EntrySource(ReshapedSource):
         return self.file.line_of(int(self.order[row]))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ListedCells(CellStore):
     places: SparseCells
     """Each listed cell's row in `file`. A cell that is repeated has several, side by side."""

@@ -3,12 +3,13 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from dissim_cli.arrays import Ints
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.listed import ListedCells
@@ -19,7 +20,7 @@ from dissim_cli.tables.table import Table
 from dissim_cli.text import fold, listing, plural, quote, to_yaml
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class LongSource(ReshapedSource):
     options: LongOptions
     names: Sequence[str]

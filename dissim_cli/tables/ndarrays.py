@@ -1,13 +1,14 @@
 """NumPy arrays and SciPy's sparse matrices. Their rows and columns count from 0."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dissim_cli.arrays import Array
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.dataframes import from_pandas
 from dissim_cli.tables.objects import require_cells
@@ -61,7 +62,7 @@ def _table(shape: tuple[int, int], cells: CellStore) -> Table:
     return Table(_ARRAY, list(map(str, range(shape[1]))), shape[0], cells, index=range(shape[0]))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ArrayCells(CellStore):
     by_column: Array
 

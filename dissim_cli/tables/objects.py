@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 
 from dissim_cli.arrays import Array, Ints
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
@@ -82,7 +82,7 @@ class _OneText(Column):
         return arrow.from_texts([self._text])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _RowCells(CellStore):
     headers: list[str]
     cells: list[Any]

@@ -10,7 +10,6 @@ from dissim_cli.errors import refusal
 from dissim_cli.tables import contents, early_reading, signatures
 from dissim_cli.tables.delimited import read_delimited
 from dissim_cli.tables.early_reading import Contents
-from dissim_cli.tables.in_memory import open_in_memory
 from dissim_cli.tables.read_options import ReadOptions
 from dissim_cli.tables.table import Table
 
@@ -53,7 +52,11 @@ def require_one_standard_input(sources: Iterable[object]) -> None:
 def open_table(source: TableSource, options: ReadOptions) -> Table:
     if is_path(source):
         return _open_path(Path(source), options)
-    return source if isinstance(source, Table) else open_in_memory(source)
+    if isinstance(source, Table):
+        return source
+    from dissim_cli.tables.in_memory import open_in_memory
+
+    return open_in_memory(source)
 
 
 def _open_path(path: Path, options: ReadOptions) -> Table:

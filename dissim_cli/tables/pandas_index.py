@@ -1,17 +1,17 @@
 """The index that pandas and Dask store with a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dissim_cli.arrays import Ints
+from dissim_cli.frozen import frozen
 
 UNNAMED = ("__index_level_0__", "__null_dask_index__")
 
 
-@dataclass(frozen=True)
+@frozen
 class StoredIndex:
     """An index of one level. With neither `column` nor `values`, there is none to use."""
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dissim_cli.errors import DissimError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.contents import damaged, require_fair_expansion
 from dissim_cli.tables.frames import typed_table
@@ -26,7 +26,7 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _TABLE_FORMATS = {"_delta_log": "Delta", "metadata/*.metadata.json": "Iceberg", ".hoodie": "Hudi"}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Part:
     file: Any
     keys: dict[str, str | None]

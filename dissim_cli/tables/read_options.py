@@ -3,13 +3,14 @@
 import codecs
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import translate
 from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from dissim_cli.frozen import frozen
 from dissim_cli.options import Options
 from dissim_cli.text import fold
 
@@ -48,7 +49,7 @@ class CsvOptions(Options):
         return encoding
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadOptions:
     """`names` are the schema's columns in order, patterns among them."""
 

@@ -1,10 +1,11 @@
 """What long and transposed tables share: their options, and a column of IDs beside their cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from dissim_cli.arrays import Array
+from dissim_cli.frozen import frozen
 from dissim_cli.options import Options, Texts
 from dissim_cli.tables.source import Source
 from dissim_cli.tables.stores import CellStore
@@ -26,7 +27,7 @@ class LongOptions(Options):
     match: Literal["exact", "loose"] | None = None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class ReshapedSource(Source):
     """Messages name the place in the file, though its rows are not the table's."""
 
@@ -46,7 +47,7 @@ def details_of(file: Source) -> dict[str, Any]:
     return {key: getattr(file, key) for key in kept} | {"file": file}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class WithIds(CellStore):
     """The IDs are one more column, after the `width` columns of the cells."""
 

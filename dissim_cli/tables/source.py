@@ -1,13 +1,13 @@
 """Where a table came from, and what its reader noticed on the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from dissim_cli.arrays import Ints
+from dissim_cli.frozen import frozen
 from dissim_cli.text import printable, quote
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Source:
     name: str
     sha256: str | None = None

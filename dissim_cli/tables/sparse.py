@@ -1,17 +1,18 @@
 """Tables that list only their cells other than 0."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dissim_cli.arrays import Array, Ints, gather_runs
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.stores import CellStore, as_slice
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SparseCells(CellStore):
     """Compressed sparse columns: column k lists `rows[starts[k]:starts[k + 1]]`, each once."""
 

@@ -5,7 +5,6 @@ Arrow is ten times as fast. It takes files with one record on each line and no p
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from statistics import mode
@@ -17,6 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from dissim_cli.errors import InputError
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.header import Record, looks_numeric
 from dissim_cli.tables.records import read_records
@@ -56,7 +56,7 @@ def line_start(data: bytes, line: int) -> int:
     return end.end() if end else len(data)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Body:
     data: bytes
     start: int

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import pyarrow as pa
 
 from dissim_cli.arrays import Array
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
@@ -49,7 +50,7 @@ class CellStore(ABC):
         return ArrowCells(self.columns(range(width)))
 
 
-@dataclass(frozen=True)
+@frozen
 class ArrowCells(CellStore):
     arrays: Sequence[Any]
 
@@ -57,7 +58,7 @@ class ArrowCells(CellStore):
         return [self.arrays[at] for at in positions]
 
 
-@dataclass(frozen=True)
+@frozen
 class LazyCells(CellStore):
     """For a file whose columns are read only when they are asked for."""
 

@@ -1,7 +1,7 @@
 """Taking units, currencies and prefixes off the ends of cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dissim_cli.arrays import Array
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.stores import CellStore
 from dissim_cli.tables.table import Table
@@ -23,7 +24,7 @@ def stripped(table: Table, affixes: Sequence[str]) -> Table:
     return replace(table.with_source(decimal_marks=table.decimal_marks), cells=cells)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _StrippedCells(CellStore):
     cells: CellStore
     affixes: Sequence[str]

@@ -1,12 +1,13 @@
 """A table as the readers hand it over, whatever it was read from."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
@@ -16,7 +17,7 @@ _CELLS_PER_BATCH = 2**17
 _SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 2**20
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Table:
     source: Source
     headers: Sequence[str]

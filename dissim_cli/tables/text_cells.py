@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Ints, Mask
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.header import Record
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
@@ -17,7 +17,7 @@ from dissim_cli.tables.text_stores import ColumnCells, FlatCells
 _CELLS_PER_BATCH = 200_000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class TextCells:
     store: FlatCells | ColumnCells
     lines: Ints

@@ -1,18 +1,18 @@
 """The two ways in which a file's cells are held: column by column, or all in one array."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Ints
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.stores import CellStore
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class FlatCells(CellStore):
     """Rows end to end in one array, so that a wide table costs nothing for each column."""
 
@@ -40,7 +40,7 @@ class FlatCells(CellStore):
         return self
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ColumnCells(CellStore):
     """A chunked array for each column, which suits a tall table."""
 

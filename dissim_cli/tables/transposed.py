@@ -1,13 +1,13 @@
 """Tables whose samples are the file's columns, as in genomics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.footer import names_a_summary, sums_up
 from dissim_cli.tables.ndarrays import ArrayCells
@@ -20,7 +20,7 @@ from dissim_cli.text import quote, to_yaml
 _ROWS_ADDED = 200
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class TransposedSource(ReshapedSource):
     samples: Sequence[str]
     attributes: Sequence[str]

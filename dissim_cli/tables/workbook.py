@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from dissim_cli.errors import DissimError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import limits
 from dissim_cli.tables.contents import damaged, require_fair_expansion
 from dissim_cli.tables.header import SAMPLE_ROWS, Record, find_header
@@ -25,7 +25,7 @@ from dissim_cli.text import fold, listing, number, printable, quote, to_yaml
 Rows = list[list[Any]]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Sheet:
     title: str
     cells: Any

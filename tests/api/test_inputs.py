@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 import dissim_cli as dissim
-from dissim_cli.cli.main import app
+from dissim_cli.cli.app import make_app
 from tests.random_tables import MIXED_SCHEMA, NUMBERS, mixed
 
 VALUES = np.random.default_rng(0).integers(0, 4, (12, 5)).astype(float)
@@ -134,7 +134,7 @@ def test_bad_input_is_named_in_pythons_words(arguments, words):
 
 
 def test_every_command_is_a_function_that_help_shows():
-    commands = [command.callback.__name__ for command in app.registered_commands]
+    commands = [command.callback.__name__ for command in make_app().registered_commands]
     text = pydoc.render_doc(dissim, renderer=pydoc.plaintext)
     for name in [*commands, "delta_fit", "delta_predict", "fit", "matrix", "draft_schema"]:
         assert name in dir(dissim) and f"    {name}(" in text

@@ -1,7 +1,5 @@
 """What it takes to add a type: one module, such as the classes here."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +12,7 @@ from dissim_cli.attributes.types import attribute_types
 from dissim_cli.blocks.base import Block, row_keys
 from dissim_cli.blocks.terms import ExtraTerm, capped
 from dissim_cli.compiled.arithmetic import maximum, minimum
+from dissim_cli.frozen import frozen
 
 FRAME = pd.DataFrame({"size": [1, 2, 8, None], "kind": list("aabb")})
 SCHEMA = {"columns": {"size": "ratio", "kind": "nominal"}}
@@ -23,7 +22,7 @@ def one_less_ratio(given, x, y, factor):
     return capped(1 - minimum(x[0], y[0]) / maximum(y[0], x[0]))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Termless(Block):
     values: np.ndarray
 

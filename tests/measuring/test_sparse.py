@@ -31,7 +31,7 @@ CASES = [
 
 
 def matrix(takes_sparse_loop, *arguments):
-    with patch("dissim_cli.measuring.loops.sparse.sparse_loop_pays", lambda *_: takes_sparse_loop):
+    with patch("dissim_cli.measuring.families.sparse_loop_pays", lambda *_: takes_sparse_loop):
         return dissim.matrix(*arguments).values
 
 
@@ -119,7 +119,7 @@ def test_a_sparse_matrix_is_never_expanded(counts, keys):
     expected = matrix(False, counts[:40], schema, counts)
     with (
         patch("dissim_cli.blocks.sparse_array.MOST_EXPANDED_BYTES", counts.size // 10),
-        patch("dissim_cli.measuring.loops.sparse._MOST_DENSE_CELLS", counts.size // 10),
+        patch("dissim_cli.measuring.sparsity._MOST_DENSE_CELLS", counts.size // 10),
     ):
         reference = pickle.loads(pickle.dumps(dissim.fit(table, schema)))
         assert_allclose(reference.matrix(table[:40]).values, expected, atol=1e-12)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from dissim_cli.cli.main import app
+from dissim_cli.cli.app import make_app
 from dissim_cli.output.staging import Staging, hidden_files
 from tests.random_tables import MIXED_SCHEMA, mixed
 
@@ -58,7 +58,7 @@ def test_no_sync_holds_for_its_own_run(dissim, events, out):
 
 
 def test_every_command_with_an_output_takes_no_sync():
-    groups, takes = [typer.main.get_command(app)], {}
+    groups, takes = [typer.main.get_command(make_app())], {}
     for command in groups:
         groups += getattr(command, "commands", {}).values()
         takes[command.name] = any("--no-sync" in option.opts for option in command.params)

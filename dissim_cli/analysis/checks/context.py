@@ -1,19 +1,20 @@
 """What every check is given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from dissim_cli.analysis.checks.matching import Closest, Matcher
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.fitted import EncodedDataset
 from dissim_cli.jobs.job import Job, configure
 from dissim_cli.jobs.summary import summarise
 from dissim_cli.jobs.thin import note_thin_rows
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Context:
     """What is costly is made once, however many checks ask for it."""
 

@@ -1,7 +1,7 @@
 """Finding each row's equal, its match or its nearest row, and reporting the rows at fault."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.blocks.base import row_keys
 from dissim_cli.blocks.table import EncodedTable, equal_rows, group_numbers, side_by_side
 from dissim_cli.engine.passes import Engine
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import Dataset
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.pairwise import PairwiseMatrix
@@ -21,7 +22,7 @@ from dissim_cli.search.request import Found, Search, least_weight
 from dissim_cli.text import figure
 
 
-@dataclass(frozen=True)
+@frozen
 class Closest:
     """Each row's nearest row, or -1, and the dissimilarity to it, or infinity."""
 

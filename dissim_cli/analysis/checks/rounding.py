@@ -1,7 +1,6 @@
 """Rows that are equal once each number is taken at the coarser of the two tables' precisions."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from dissim_cli.analysis.checks.columns import without
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.types.instants import Datetime
 from dissim_cli.blocks.table import equal_rows, group_numbers
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.job import Job
 from dissim_cli.tables import arrow
 
@@ -25,7 +25,7 @@ _PROBES = 200
 _MISSING, _UNMATCHED = -1, -2
 
 
-@dataclass(frozen=True)
+@frozen
 class Precision:
     """What all of a column's values have in common."""
 

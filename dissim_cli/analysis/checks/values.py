@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from dissim_cli.blocks.numbers import Angles, Numbers, TiedRanks
 from dissim_cli.blocks.places import Places
 from dissim_cli.blocks.sets import Sets
 from dissim_cli.blocks.table import group_numbers
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.job import Job
 from dissim_cli.text import quote
 
@@ -32,7 +32,7 @@ class Counts(NamedTuple):
     theirs: Ints
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Values(ABC):
     mine: Array
     theirs: Array
@@ -62,7 +62,7 @@ class Values(ABC):
         return ", ".join(map(self.word, chosen.tolist())) + more
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class OrderedValues(Values):
     """NaN is missing."""
 
@@ -121,7 +121,7 @@ class OrderedValues(Values):
         return np.isin(self.mine, self.distinct[held[self.counts.mine[held] == 1]])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LabelValues(Values):
     """Codes from 0, and -1 where missing."""
 
@@ -148,7 +148,7 @@ class LabelValues(Values):
         return self.rows_with((self.counts.mine == 1) & (not self.are_open))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class ItemValues(LabelValues):
     """The items of sets, of which a row has any number."""
 

@@ -1,6 +1,5 @@
 """A table's clusters: their table of rows, and their summary."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +13,7 @@ from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.attributes.base import Profile
 from dissim_cli.errors import InputError, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.ids import Ids
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.jobs.summary import SUBSTITUTE_FIX
@@ -26,7 +26,7 @@ MOST_PROFILED_GROUPS = 20
 OWN_COLUMNS = {"id", "cluster", "representative", "dissimilarity", "silhouette"}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Clusters:
     rows: ComparedRows
     request: ClusterRequest

@@ -3,7 +3,7 @@
 The rows that are not thin make the clusters. A thin row then joins the nearest.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal, require_extra
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.rows import ComparedRows, RowInputs, open_rows
 from dissim_cli.jobs.thin import solid_rows
 from dissim_cli.search.finding import search_all
@@ -82,7 +83,7 @@ def find_clusters(rows: ComparedRows, request: ClusterRequest, engine: Engine) -
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Partitioning:
     """Gives a label to every row. A label may be unused."""
 

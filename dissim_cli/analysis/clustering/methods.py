@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,12 +12,13 @@ from dissim_cli.analysis.distances import MOST_WHOLE_ROWS, FiniteDistances, samp
 from dissim_cli.analysis.indicators import Coding, centres
 from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints
+from dissim_cli.frozen import frozen
 
 CLARA_SAMPLES, CLARA_ROWS = 5, 3000
 _MOST_ROUNDS = 100
 
 
-@dataclass(frozen=True)
+@frozen
 class Partition:
     labels: Ints
     """From 0, with none unused."""

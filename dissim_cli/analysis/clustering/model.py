@@ -1,7 +1,6 @@
 """Clusters as versioned JSON, and `assign`, which puts new rows into them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from dissim_cli.analysis.prototypes import Prototypes
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.annotations import Annotations
 from dissim_cli.jobs.job import VERSIONS
 from dissim_cli.measuring.pairwise import PairwiseMatrix
@@ -102,7 +102,7 @@ class _Contents(BaseModel):
         return arrow.from_texts(list(map(str, names))).take(arrow.from_numpy(labels))
 
 
-@dataclass(frozen=True)
+@frozen
 class Assigned:
     table: Batch
     summary: dict[str, Any]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from dissim_cli.analysis.clustering import CHAINS, LINKAGES, METHODS
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.rows import RowInputs
 from dissim_cli.measuring.catalogue import find_measure
 from dissim_cli.text import listing, quote
@@ -14,7 +15,7 @@ from dissim_cli.wording import argument
 _OWN_MEASURES = {"kmeans": "adjusted_euclidean", "kprototypes": "huang"}
 
 
-@dataclass(frozen=True)
+@frozen
 class ClusterRequest:
     given_method: str | None = None
     k: int | None = None

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Profile
 from dissim_cli.attributes.dates import parse_instant
+from dissim_cli.frozen import frozen
 from dissim_cli.text import figure
 
 MOST_TRAITS = 5
@@ -20,7 +20,7 @@ _DESCRIBED = {"counts", "std", "coordinates", "shares"}  # the keys of a profile
 _LEAST_VARIANCE = 0.05  # or one row with a rare label would stand out
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Trait:
     """A label's share, or a column's mean, in each cluster."""
 

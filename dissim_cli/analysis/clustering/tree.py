@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from dissim_cli.analysis.distances import FiniteDistances
 from dissim_cli.arrays import Floats, Ints
+from dissim_cli.frozen import frozen
 from dissim_cli.search.request import Found, inclusive
 from dissim_cli.text import number
 from dissim_cli.wording import argument
@@ -15,7 +15,7 @@ from dissim_cli.wording import argument
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9.\-]+")  # unquoted, an underscore is read as a space
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Tree:
     merges: Floats
     """SciPy's linkage matrix: two nodes, a height and a size for each merge, from the lowest."""

@@ -1,19 +1,19 @@
 """Lasso logistic regression, with the penalty chosen by cross-validation."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from dissim_cli.analysis.delta.path import LassoPath
 from dissim_cli.arrays import Floats, Ints
+from dissim_cli.frozen import frozen
 
 _FOLDS = 10
 _PENALTIES = 25
 _PATIENCE = 3  # weaker penalties that fail to improve before the search stops
 
 
-@dataclass(frozen=True)
+@frozen
 class Linear:
     """One logit for the second of two classes, or else one for each class against the rest."""
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -22,13 +22,14 @@ from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.dataset import Dataset
 
 MOST_CENTRES = 100
 """In one class, where their number is not given."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Recipe:
     representatives: str = "pam"
     k: int | None = None
@@ -47,7 +48,7 @@ Refuse = Callable[[int], Exception]
 """The error for a row that has nothing to compare with a representative."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Machine:
     representatives: Prototypes
     linear: Linear
@@ -61,7 +62,7 @@ class Machine:
         return self.linear.probabilities(_predictors(self.representatives, table, engine, refuse))
 
 
-@dataclass(frozen=True)
+@frozen
 class Trained:
     machine: Machine
     """With the active representatives only."""

@@ -5,7 +5,6 @@ before matching. A label counts as a column of 0s and 1s.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from dissim_cli.attributes.types.ordinal import Ordinal
 from dissim_cli.attributes.types.shares import Parts
 from dissim_cli.blocks.compositions import Compositions
 from dissim_cli.blocks.labels import Flags
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.job import Job
 
 _MOST_LABELS = 50
@@ -27,7 +27,7 @@ _MOST_LIKE_COLUMNS = 1000
 Balance = dict[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Weights:
     """How much each row counts in a mean."""
 

@@ -5,13 +5,13 @@ is the best there is if unused reference rows are free, and no row could pay les
 These are the dual values of the assignment problem.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints, Mask
 from dissim_cli.compiled.kernel import Indices, Kernel, OutIndices, OutVector, Vector
+from dissim_cli.frozen import frozen
 
 CEILING = 2.0**49
 """Costs are whole numbers that add up to less than this, so that floats hold every sum exactly."""
@@ -39,7 +39,7 @@ class Edges(NamedTuple):
         return edges.take(np.unique(keys, return_index=True)[1])
 
 
-@dataclass(frozen=True)
+@frozen
 class Scale:
     """Turns values into whole costs, with a step of about 4e-15 of the greatest total."""
 
@@ -59,7 +59,7 @@ class Scale:
             return np.minimum(np.rint((values - self.least) / self.step), CEILING)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Solution:
     chosen: Mask
     """Which of the edges are matches."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from dissim_cli.attributes.types.instants import Datetime
 from dissim_cli.attributes.types.ordinal import Grades
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.annotations import Annotations
 from dissim_cli.jobs.rows import ComparedRows
 from dissim_cli.measuring.tile_source import Tile, TileSource
@@ -22,7 +22,7 @@ from dissim_cli.wording import argument
 _MICROSECONDS_PER_DAY = 86_400e6
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Calipers:
     """Numbers of each row and of each reference row, which may differ by at most `widths`.
 

@@ -1,7 +1,6 @@
 """`match`: from two tables to their matches, and how well those balance the columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from dissim_cli.analysis.matching.optimum import SPARE_CANDIDATES, best_matches
 from dissim_cli.engine.machine import require_memory
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal, require_extra
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.neighbors import Neighbors, Query
 from dissim_cli.jobs.rows import RowInputs, open_rows
 from dissim_cli.output.records import Batch
@@ -25,7 +25,7 @@ MOST_K = 100
 _BYTES_PER_CANDIDATE, _USUAL_CANDIDATES = 80, 40
 
 
-@dataclass(frozen=True)
+@frozen
 class Matches:
     table: Batch
     summary: dict[str, Any]

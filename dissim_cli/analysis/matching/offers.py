@@ -1,6 +1,5 @@
 """A pass over the pairs that finds those that could improve a matching."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -19,6 +18,7 @@ from dissim_cli.compiled.kernel import (
 )
 from dissim_cli.engine.passes import Engine, Gathering
 from dissim_cli.engine.regions import Region, bands
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import Tile, TileSource
 
 # Rows that are alike would all pick the same few best offers, and gain little from a round. So
@@ -30,7 +30,7 @@ _LOT_OF_DRAW = np.minimum(-3 * np.log((np.arange(_DRAWS) + 0.5) / _DRAWS), _LOTS
 )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Market:
     """What an offer must be: allowed by the limits, and cheaper than what its row pays now."""
 

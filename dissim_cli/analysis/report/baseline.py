@@ -1,7 +1,7 @@
 """Whether the clusters are more than chance: a method splits any table, even one of noise."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.engine.passes import Engine
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.pairwise import PairwiseMatrix
 
 _ROWS, _SHUFFLES = 400, 19
@@ -24,7 +25,7 @@ _MOST_CLUSTERS, _MOST_COLUMNS = 100, 5000
 _DEVIATIONS, _LEAST_MARGIN = 4, 0.03
 
 
-@dataclass(frozen=True)
+@frozen
 class Baseline:
     silhouette: float
     """The mean of tables whose columns were each shuffled on its own."""

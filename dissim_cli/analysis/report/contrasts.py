@@ -1,11 +1,11 @@
 """The clusters' traits as a reader wants them: a name for each, and one table of them all."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
 from dissim_cli.analysis.clustering.traits import Trait, Traits
+from dissim_cli.frozen import frozen
 from dissim_cli.text import fold
 
 AFFIRMATIVE, _NEGATIVE = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
@@ -42,14 +42,14 @@ def _phrase(trait: Trait, cluster: int) -> str | None:
     return f"{trait.column}: {trait.label or '(blank)'}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Line:
     trait: Trait
     alike: list[str]
     """Other columns that say the same of every cluster."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Contrasts:
     lines: list[Line]
     """A column's lines are together, and the column that differs most comes first."""

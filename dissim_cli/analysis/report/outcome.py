@@ -1,6 +1,6 @@
 """A column that took no part in the clusters, such as churn, set against them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from dissim_cli.arrays import Array, Floats, Ints
 from dissim_cli.attributes.labels import Labels
 from dissim_cli.attributes.types.nominal import Nominal
 from dissim_cli.errors import refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.annotations import Annotations
 from dissim_cli.tables.stripping import stripped
 from dissim_cli.text import fold, plural, quote
@@ -18,7 +19,7 @@ _MOST_LABELS, _MOST_COUNTED_NUMBERS = 7, 5
 _SIGNIFICANCE, _RANDOM_TABLES = 0.05, 999
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class OutcomeChart:
     name: str
     labels: list[str]
@@ -52,7 +53,7 @@ class OutcomeChart:
         return low, high if high > low else low + max(abs(low), 1)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class OutcomeColumn:
     """It is read before the clusters are found, so that a wrong name is refused at once."""
 

@@ -1,6 +1,6 @@
 """Gathering the report's parts, and filling in the page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -22,6 +22,7 @@ from dissim_cli.arrays import Ints
 from dissim_cli.attributes.profile_text import in_words, shape_of
 from dissim_cli.engine.passes import Engine
 from dissim_cli.errors import Notes, refusal
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.job import Job, prepare
 from dissim_cli.jobs.rows import RowInputs, open_rows
 from dissim_cli.jobs.summary import summarise
@@ -36,7 +37,7 @@ MOST_CARDS, MOST_COMPARED = 30, 12
 """Clusters that are described, and those that stand side by side in the table."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ReportRequest:
     clusters: ClusterRequest
     title: str | None = None

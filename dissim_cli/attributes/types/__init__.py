@@ -7,15 +7,25 @@ from typing import Any
 
 from dissim_cli.attributes.base import Attribute
 
+AttributeTypes = dict[str, type[Attribute[Any, Any]]]
+_MODULES = [found.name for found in pkgutil.iter_modules(__path__)]
+
 
 @cache
-def attribute_types() -> dict[str, type[Attribute[Any, Any]]]:
-    modules = [
-        import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
-    ]
+def attribute_types() -> AttributeTypes:
+    return {name: kind for module in _MODULES for name, kind in _types_in(module).items()}
+
+
+def find_type(name: str) -> type[Attribute[Any, Any]] | None:
+    """The common types have their module's name in theirs, which spares importing the others."""
+    likely = next((_types_in(module) for module in _MODULES if module in name), {})
+    return likely.get(name) or attribute_types().get(name)
+
+
+@cache
+def _types_in(module: str) -> AttributeTypes:
     return {
         kind.name: kind
-        for module in modules
-        for kind in vars(module).values()
+        for kind in vars(import_module(f"{__name__}.{module}")).values()
         if isinstance(kind, type) and issubclass(kind, Attribute) and "name" in vars(kind)
     }

@@ -1,7 +1,6 @@
 """Columns of two states."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Self
 
@@ -20,6 +19,7 @@ from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.sparse import SparseFlags
 from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.errors import InputError
+from dissim_cli.frozen import frozen
 from dissim_cli.options import Texts
 from dissim_cli.tables import arrow
 from dissim_cli.text import listing, number, quote, yaml_entry
@@ -41,7 +41,7 @@ def binary_words(labels: Iterable[str]) -> tuple[str, str] | None:
     return next((words for words in BINARY_WORDS if folded <= set(words)), None)
 
 
-@dataclass(frozen=True)
+@frozen
 class KnownStates:
     labels: list[str]
     present: list[bool]

@@ -1,7 +1,6 @@
 """Fingerprints: strings of bits of one length, such as those of molecules or images."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -12,6 +11,7 @@ from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.statistics import number_profiles
 from dissim_cli.blocks.fingerprints import WORD, Fingerprints
 from dissim_cli.errors import InputError
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.text import fold, plural
 
@@ -19,7 +19,7 @@ _PATTERNS = {"binary": "[01]+", "hex": "(0[xX])?[0-9a-fA-F]+"}
 _BITS_AT_ONCE = 2**24
 
 
-@dataclass(frozen=True)
+@frozen
 class BitStrings:
     words: Words
     """As `Fingerprints` holds them."""
@@ -31,7 +31,7 @@ class BitStrings:
         return BitStrings(self.words[:, rows], self.observed[rows], self.length)
 
 
-@dataclass(frozen=True)
+@frozen
 class BitLength:
     length: int
 

@@ -1,7 +1,7 @@
 """Labels or numbers whose order counts, and not their spacing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
@@ -22,12 +22,13 @@ from dissim_cli.attributes.statistics import extremes
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import TiedRanks
 from dissim_cli.errors import InputError
+from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.table import Table
 from dissim_cli.text import number
 
 
-@dataclass(frozen=True)
+@frozen
 class Grades:
     """The cells as levels in order, and as numbers that keep that order."""
 

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -15,12 +14,13 @@ from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.numbers import read_numbers
 from dissim_cli.attributes.statistics import number_profiles
 from dissim_cli.blocks.places import Places
+from dissim_cli.frozen import frozen
 from dissim_cli.options import Positive
 
 _LARGEST_COORDINATE = 1e150  # its square must be finite
 
 
-@dataclass(frozen=True)
+@frozen
 class Reach:
     distance: float
 

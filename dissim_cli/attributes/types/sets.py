@@ -1,7 +1,6 @@
 """Cells that hold several labels: baskets, tags, bags of words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.labels import KnownLabels, Labelled, Labels
 from dissim_cli.attributes.statistics import number_profiles
 from dissim_cli.blocks.sets import Bags, Multisets, Sets
+from dissim_cli.frozen import frozen
 from dissim_cli.options import Texts
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
@@ -24,7 +24,7 @@ from dissim_cli.text import fold
 _BRACKETED = r"(?s)\[.*\]|\{.*\}|"
 
 
-@dataclass(frozen=True)
+@frozen
 class Baskets:
     items: Labels
     rows: Ints

@@ -1,7 +1,6 @@
 """One whole that is spread over several columns, such as a diet or a budget."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,11 +12,12 @@ from dissim_cli.attributes.field import Field
 from dissim_cli.attributes.numbers import blank_cells, read_numbers
 from dissim_cli.attributes.statistics import number_profiles
 from dissim_cli.blocks.compositions import Compositions
+from dissim_cli.frozen import frozen
 from dissim_cli.options import Texts
 from dissim_cli.text import fold, plural, quote
 
 
-@dataclass(frozen=True)
+@frozen
 class Parts:
     names: list[str]
     shares: Floats
@@ -27,7 +27,7 @@ class Parts:
         return Parts(self.names, self.shares[:, rows])
 
 
-@dataclass(frozen=True)
+@frozen
 class KnownParts:
     names: list[str]
 

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from dissim_cli.arrays import Array, Floats, Ints
 from dissim_cli.compiled.arithmetic import Value, maximum
 from dissim_cli.compiled.panels import WIDTH
+from dissim_cli.frozen import frozen
 
 NO_FLOATS, NO_WORDS = np.empty((0, 0, WIDTH)), np.empty((0, 0, WIDTH), np.uint64)
 NO_CODES, NO_WEIGHTS = np.empty((0, 0, WIDTH), np.int16), np.empty(0)
@@ -69,7 +69,7 @@ class TermWeights(NamedTuple):
     """Two settings for each column of numbers, whose meaning is the family's."""
 
 
-@dataclass(frozen=True)
+@frozen
 class BoundFormula(ABC):
     """Turns the least terms that some rows can have into the nearest value that any can have.
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -24,6 +24,7 @@ from dissim_cli.compiled.arithmetic import (
 )
 from dissim_cli.compiled.patches import PatchShape, lanewise
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.coefficients import Coefficient
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops.bounds import (
@@ -55,7 +56,7 @@ class CountPanels(NamedTuple):
     labels: Array
 
 
-@dataclass(frozen=True)
+@frozen
 class CountVariant(Variant):
     from_sizes: bool
     """With no missing cell and whole weights, b, c and d follow exactly from a and the sizes."""
@@ -200,7 +201,7 @@ class CountKernel(TileKernel):
         return counts
 
 
-@dataclass(frozen=True)
+@frozen
 class CountBound(BoundFormula):
     """For a metric on matches: the fewest mismatches, with all else a match."""
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -15,6 +15,7 @@ from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.patches import PatchShape, any_nan
 from dissim_cli.compiled.tiles import Window, scratch_tile
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
 from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights
 
@@ -23,7 +24,7 @@ Explanation = dict[str, float]
 NO_EXTRAS = np.empty((0, 0))
 
 
-@dataclass(frozen=True)
+@frozen
 class Variant(ABC):
     """All that is compiled into a kernel. Variants of one measure round alike."""
 

@@ -1,13 +1,13 @@
 """The arithmetic of Gower and the other mixed measures, in a patch and in the search tree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from dissim_cli.compiled.arithmetic import Operand, Value, add_ones, add_to, maximum, minimum
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import PatchShape, counting, lanewise
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.loops.bounds import (
     COVERAGE,
     FLAGS,
@@ -28,7 +28,7 @@ PLAIN, SOME_MISSING, SOME_CAPPED = range(3)
 """What the numbers of two tables call for. Each step costs an instruction a column."""
 
 
-@dataclass(frozen=True)
+@frozen
 class MixedVariant(Variant):
     missing_mismatches: bool = False
     many_labels: bool = False
@@ -128,7 +128,7 @@ def _count_flags(count: Value, mine: list[Value], theirs: list[Value]) -> Value:
     return add_ones(count, differing_flags(mine, theirs))
 
 
-@dataclass(frozen=True)
+@frozen
 class MixedBound(BoundFormula):
     variant: MixedVariant
 

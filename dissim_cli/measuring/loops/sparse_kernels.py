@@ -7,7 +7,7 @@ a pair is computed again by merging its two rows, as is a pair with a missing ce
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -19,6 +19,7 @@ from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import any_nan, lanes_where, lanewise, store, strip, strip_of
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.loops.pair_kernels import RunningSums, pair_value, row_functions_of
 from dissim_cli.measuring.loops.vector_kernels import SAFE_TOTAL, VectorVariant
 
@@ -32,7 +33,7 @@ LONE_TOTAL, LONE_BASE, OWN, MEAN = range(4)
 """The rows of a table's `row_sums`. The lone total is NaN for a row that must always be merged."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SparseVariant:
     sums: RunningSums
     has_base: bool

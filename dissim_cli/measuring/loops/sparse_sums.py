@@ -5,7 +5,6 @@ The formulae are those of the dense loops. Only the way to the sums differs.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +12,11 @@ import numpy as np
 from dissim_cli.arrays import Floats
 from dissim_cli.blocks.labels import Flags
 from dissim_cli.blocks.numbers import Numbers
+from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.blocks.terms import reciprocals
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, where
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
 from dissim_cli.measuring.loops.counts import CountVariant
 from dissim_cli.measuring.loops.mixed_kernels import MixedVariant
@@ -25,7 +26,7 @@ from dissim_cli.measuring.loops.vectors import VectorFamily
 from dissim_cli.measuring.row_functions import centre, centre_ranks
 
 
-@dataclass(frozen=True)
+@frozen
 class CountSums:
     """On 0 and 1. `total` is a, and a row's total with itself is the weight that it has present."""
 
@@ -44,7 +45,7 @@ class CountSums:
         return variant.finish(a, b, c, d, zero, zero)
 
 
-@dataclass(frozen=True)
+@frozen
 class MixedSums:
     """For a table of numbers alone, or of binaries of one kind as 0 and 1."""
 
@@ -81,6 +82,10 @@ class SparsePlan(NamedTuple):
     """Whether rows are compared less their means. The loop takes those off the sums."""
     merges_every_pair: bool = False
     """For a measure that is no sum of terms."""
+
+    def listed(self, table: EncodedTable) -> SparseArray:
+        numbers = [block.listed(self.form) for block in table.of_kind(Numbers)]
+        return SparseArray.stacked(numbers or [block.listed() for block in table.of_kind(Flags)])
 
 
 def plan_for(config: MeasureConfig, table: EncodedTable) -> SparsePlan | None:

@@ -5,7 +5,7 @@ Their running sums are `total`, `base`, each row's total with itself, and the we
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from dissim_cli.compiled.patches import (
     strip,
     strip_of,
 )
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.loops.family import Variant
 
 SAFE_TOTAL = 1e-280
@@ -52,7 +53,7 @@ class VectorWeights(NamedTuple):
         return cls(multipliers, multipliers if units is None else units, weights, whole)
 
 
-@dataclass(frozen=True)
+@frozen
 class VectorVariant(Variant):
     weighted: bool
     masks_missing: bool = False
@@ -168,7 +169,7 @@ any_unsafe, _any_to_rescue = any_lane(lambda total: ~_is_safe(total)), any_lane(
 larger_difference = lanewise(lambda largest, x, y, unit: maximum(abs(x - y) * unit, largest))
 
 
-@dataclass(frozen=True)
+@frozen
 class CentredVariant(VectorVariant):
     """For rows that `centre` prepares: redoes the patches of a tile that have an incomplete pair,
     with each pair centred on the cells that it shares. It rounds as `centre` does."""

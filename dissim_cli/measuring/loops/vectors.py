@@ -1,6 +1,6 @@
 """Laying out rows of numbers for their kernels, and choosing among those."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
@@ -12,6 +12,7 @@ from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import Value, minimum, where
 from dissim_cli.compiled.panels import WIDTH, padded, to_panels
 from dissim_cli.compiled.tiles import Window
+from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import MeasureConfig
 from dissim_cli.measuring.loops import covariance
 from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights, loosened
@@ -100,7 +101,7 @@ class PairByPairKernel(TileKernel):
         return bool(np.isnan(out[: window.height, : window.width]).any())
 
 
-@dataclass(frozen=True)
+@frozen
 class VectorBound(BoundFormula):
     """For a sum of powers of differences. Missing cells only scale a value up, so add nothing."""
 

@@ -1,18 +1,17 @@
 """Whether one column has drifted, and how."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dissim_cli.analysis.checks.drift.column_tests import RARE, missing_test, value_tests
 from dissim_cli.analysis.checks.values import ItemValues, OrderedValues, Values, values_of
 from dissim_cli.arrays import Ints
+from dissim_cli.frozen import frozen
 from dissim_cli.jobs.job import Job
 
 _SLACK = 1e-9
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnDrift:
     p_value: float
     """It allows for all of the column's tests."""

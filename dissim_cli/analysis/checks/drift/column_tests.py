@@ -1,7 +1,6 @@
 """The tests of one column. Each is of classes that both tables define alike, so it stays exact."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ from dissim_cli.analysis.checks.drift import chance
 from dissim_cli.analysis.checks.phrases import percent
 from dissim_cli.analysis.checks.values import Counts, ItemValues, LabelValues, OrderedValues, Values
 from dissim_cli.arrays import Floats, Ints, Mask
+from dissim_cli.frozen import frozen
 from dissim_cli.text import plural
 
 RARE = 10
@@ -17,7 +17,7 @@ RARE = 10
 _EVEN_BINS = 16
 
 
-@dataclass(frozen=True)
+@frozen
 class Test:
     """Of one or more classes of rows."""
 
