@@ -37,16 +37,17 @@ def filled_columns(values: NumberCells) -> Iterator[tuple[Ints, Floats, int]]:
 
     Each group comes with its columns' positions, and with how many more `zeros` each column has
     than the one that it starts with: 0 unless it is sparse. Columns with no value are left out.
+    The groups are copies, which the caller may overwrite.
     """
     if isinstance(values, SparseArray):
         yield from _listed_columns(values)
         return
     step = max(_CELLS_AT_ONCE // values.shape[1], 1)
     for first in range(0, len(values), step):
-        part = np.ascontiguousarray(values[first : first + step])  # the order of sums depends on it
+        part = values[first : first + step]
         observed = ~np.isnan(part)
         if observed.all():
-            yield first + np.arange(len(part)), part, 0
+            yield first + np.arange(len(part)), part.copy(), 0  # in the C order that sums expect
             continue
         if len(part) == 1:  # a long column, which is not worth another copy
             if observed.any():
@@ -97,7 +98,7 @@ def between(low: Floats | float, high: Floats | float, share: float) -> Floats:
         return np.where(np.isinf(span), low * (1 - share) + high * share, exact_at_ends)
 
 
-def means_and_deviations(values: Floats, repeats: int = 0) -> tuple[Floats, Floats]:
+def means_and_deviations(values: Floats, repeats: int = 0, overwrite: bool = False) -> tuple[Floats, Floats]:
     """The deviation's divisor is n - 1. Equal values give exactly 0, and nothing overflows.
 
     A column's first value counts `repeats` more times.
@@ -106,7 +107,7 @@ def means_and_deviations(values: Floats, repeats: int = 0) -> tuple[Floats, Floa
     largest = np.maximum(values.max(axis=-1), -values.min(axis=-1))
     units = np.ldexp(0.5, np.frexp(largest)[1])
     firsts = values[..., 0] / units
-    centred = values / units[..., None]
+    centred = np.divide(values, units[..., None], out=values if overwrite else None)
     centred -= firsts[..., None]
     shifts = centred.sum(axis=-1) / count
     centred -= shifts[..., None]
@@ -141,14 +142,15 @@ def _in_parts(values: NumberCells) -> Iterator[NumberCells]:
 
 
 def _profiles(cells: Floats, zeros: int, rows: int) -> Iterator[Profile]:
-    ordered = np.sort(cells)
-    lows, highs, count = ordered[:, :1], ordered[:, -1:], ordered.shape[1] + zeros
+    ordered = cells.copy() if zeros else cells  # the zero that stands for others must stay first
+    ordered.sort()
+    lows, highs, count = ordered[:, [0]], ordered[:, [-1]], ordered.shape[1] + zeros
     edges = lows * (1 - _BIN_STARTS) + highs * _BIN_STARTS
     starts = np.array([column.searchsorted(at) for column, at in zip(ordered, edges, strict=True)])
     starts += zeros * (edges > 0)
     starts[:, -1] = count
     quartiles = [quantiles(ordered, share, zeros) for share in (0.25, 0.5, 0.75)]
-    moments = means_and_deviations(cells if zeros else ordered, zeros)
+    moments = means_and_deviations(cells, zeros, overwrite=True)
     figures = np.column_stack([*moments, lows, *quartiles, highs]).tolist()
     histograms = zip(edges.tolist(), np.diff(starts).tolist(), strict=True)
     for (mean, std, low, q1, median, q3, high), (bins, counts) in zip(
