@@ -98,7 +98,9 @@ def between(low: Floats | float, high: Floats | float, share: float) -> Floats:
         return np.where(np.isinf(span), low * (1 - share) + high * share, exact_at_ends)
 
 
-def means_and_deviations(values: Floats, repeats: int = 0, overwrite: bool = False) -> tuple[Floats, Floats]:
+def means_and_deviations(
+    values: Floats, repeats: int = 0, overwrite: bool = False
+) -> tuple[Floats, Floats]:
     """The deviation's divisor is n - 1. Equal values give exactly 0, and nothing overflows.
 
     A column's first value counts `repeats` more times.

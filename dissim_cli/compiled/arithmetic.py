@@ -188,6 +188,13 @@ def as_float(whole: Value) -> Value:
     return whole.emit("bitcast", marked, floats) - 2.0**52
 
 
+def masked(x: Value, mask: int) -> Value:
+    """A float with only the mask's bits kept."""
+    word = x.lanes_of(_WORD)
+    kept = x.builder.and_(x.builder.bitcast(x.code, word), ir.Constant(word, mask))
+    return x.emit("bitcast", kept, x.code.type)
+
+
 def compare_whole(x: Value, relation: str, y: Value | int) -> Value:
     other = y.code if isinstance(y, Value) else ir.Constant(x.code.type, y)
     return x.emit("icmp_signed", relation, x.code, other)

@@ -46,14 +46,15 @@ def load_runtime() -> None:
 class _LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, lanes: Lanes) -> None:
         self.lanes = lanes
-        super().__init__(f"lanes({lanes.dtype}, {lanes.width})")
+        super().__init__(f"lanes({lanes.dtype}, {lanes.width}, {lanes.height})")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        element = manager.lookup(getattr(types, kind.lanes.dtype)).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(element, kind.lanes.width))
+        dtype, width, height = kind.lanes
+        row = ir.VectorType(manager.lookup(getattr(types, dtype)).get_value_type(), width)
+        super().__init__(manager, kind, ir.LiteralStructType([row] * height) if height > 1 else row)
 
 
 def _numba_type(kind: Kind) -> Any:

@@ -20,10 +20,11 @@ class TupleKind(NamedTuple):
 
 
 class Lanes(NamedTuple):
-    """Numbers side by side, in one or more vector registers."""
+    """Numbers side by side, in vector registers. To LLVM, a vector or a structure of several."""
 
     dtype: str
     width: int
+    height: int = 1
 
 
 Kind: TypeAlias = ArrayKind | TupleKind | Lanes | type[bool] | type[int] | type[float] | None

@@ -9,8 +9,8 @@ import numpy as np
 from dissim_cli.arrays import Array
 
 WIDTH = 16
-MOST_HEIGHT = 4
-"""Of a patch, in rows."""
+PATCH_ROWS = 12
+"""Every patch's height divides it."""
 
 
 def padded(count: int) -> int:

@@ -5,8 +5,10 @@ formula combines them, and `store` puts the finished patch into the tile. Each c
 thus serves many pairs, while every pair still adds its terms in column order.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from functools import partial, reduce
+from itertools import chain
 from typing import Any
 
 from llvmlite import ir
@@ -14,8 +16,9 @@ from llvmlite import ir
 from dissim_cli.compiled.arithmetic import Value, known
 from dissim_cli.compiled.callees import instruction
 from dissim_cli.compiled.kinds import ArrayKind, Kind, Lanes, TupleKind
-from dissim_cli.compiled.panels import MOST_HEIGHT, WIDTH
+from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.processor import PROCESSOR
+from dissim_cli.compiled.tracing import pick, results_by_part, rows_of, spread, stack, trace
 from dissim_cli.frozen import frozen
 
 _STRIP = Lanes("float64", WIDTH)
@@ -30,22 +33,22 @@ def lanewise(formula: Callable[..., Any]) -> Any:
     def result(first: Kind, *others: Kind) -> Kind:
         if isinstance(first, TupleKind):
             return first
-        widths = [kind.width for kind in (first, *others) if isinstance(kind, Lanes)]
-        return Lanes("float64", widths[0]) if widths else float
+        shapes = (kind for kind in (first, *others) if isinstance(kind, Lanes))
+        return next((shape._replace(dtype="float64") for shape in shapes), float)
 
-    return instruction(result)(partial(_trace_by_register, formula))
+    return instruction(result)(partial(trace, formula, PROCESSOR.vector_floats))
 
 
 def counting(formula: Callable[..., Any]) -> Any:
     """As `lanewise`, for a formula that returns its first argument's kind of whole numbers."""
-    return instruction(lambda first, *others: first)(partial(_trace, formula))
+    return instruction(lambda first, *others: first)(partial(trace, formula, WIDTH))
 
 
 def lanes_where(condition: Callable[..., Value]) -> Any:
     """As `lanewise`, for a condition on strips. It gives an integer with a bit for each lane."""
 
     def emit(builder: Any, *arguments: Any) -> Any:
-        truths = _trace(condition, builder, *arguments)
+        truths = trace(condition, WIDTH, builder, *arguments)
         return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), ir.IntType(64))
 
     return instruction(lambda *kinds: int)(emit)
@@ -55,13 +58,27 @@ def any_lane(condition: Callable[..., Value]) -> Any:
     """As `lanewise`, for a condition. It gives whether that holds anywhere."""
 
     def emit(builder: Any, *arguments: Any) -> Any:
-        if not _lane_count(arguments):
-            return _trace(condition, builder, *arguments)
-        truths = reduce(Value.__or__, _by_register(condition, builder, arguments)).code
+        rows = results_by_part(condition, PROCESSOR.vector_floats, builder, arguments)
+        truths = reduce(Value.__or__, chain.from_iterable(rows)).code
+        if not isinstance(truths.type, ir.VectorType):
+            return truths
         bits = builder.bitcast(truths, ir.IntType(truths.type.count))
         return builder.icmp_unsigned("!=", bits, ir.Constant(bits.type, 0))
 
     return instruction(lambda *kinds: bool)(emit)
+
+
+def fold_registers(combine: Callable[[Value, Value], Value]) -> Any:
+    """A function for kernels that combines a patch's registers, lane by lane, into one."""
+
+    def result(kind: Kind) -> Kind:
+        return Lanes("float64", PROCESSOR.vector_floats) if isinstance(kind, Lanes) else kind
+
+    def emit(builder: Any, patch: Any) -> Any:
+        rows = results_by_part(lambda part: part, PROCESSOR.vector_floats, builder, [patch])
+        return reduce(combine, (reduce(combine, row) for row in rows)).code
+
+    return instruction(result)(emit)
 
 
 any_nan = any_lane(lambda values: ~known(values, values))
@@ -72,52 +89,14 @@ def lowest_lane(builder: Any, lanes: Any) -> Any:
     return builder.cttz(lanes, ir.Constant(ir.IntType(1), 0))
 
 
+@instruction(lambda lanes: int)
+def lane_count(builder: Any, lanes: Any) -> Any:
+    return builder.ctpop(lanes)
+
+
 @instruction(lambda values, lane: float)
 def lane_of(builder: Any, values: Any, lane: Any) -> Any:
     return builder.extract_element(values, lane)
-
-
-def _trace(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
-    result = formula(*_as_values(builder, arguments, _lane_count(arguments)))
-    return result.code if isinstance(result, Value) else [item.code for item in result]
-
-
-def _trace_by_register(formula: Callable[..., Any], builder: Any, *arguments: Any) -> Any:
-    """All steps for one register, then all for the next. Taken a step at a time for the whole
-    patch, a formula needs so many registers that AVX2 keeps the running sums in memory."""
-    if not _lane_count(arguments):
-        return _trace(formula, builder, *arguments)
-    results = _by_register(formula, builder, arguments)
-    if isinstance(results[0], Value):
-        return _join(builder, [result.code for result in results])
-    return [_join(builder, [part.code for part in parts]) for parts in zip(*results, strict=True)]
-
-
-def _by_register(formula: Callable[..., Any], builder: Any, arguments: Sequence[Any]) -> list[Any]:
-    step = PROCESSOR.vector_floats
-    starts = range(0, _lane_count(arguments), step)
-    return [formula(*_as_values(builder, arguments, step, start)) for start in starts]
-
-
-def _lane_count(arguments: Sequence[Any]) -> int:
-    """0 if they are all plain numbers."""
-    kinds = [a.type.element if isinstance(a.type, ir.ArrayType) else a.type for a in arguments]
-    return next((kind.count for kind in kinds if isinstance(kind, ir.VectorType)), 0)
-
-
-def _as_values(builder: Any, arguments: Sequence[Any], count: int, start: int = 0) -> list[Any]:
-    """`count` lanes of each argument. A tuple becomes a list. A plain number fills all lanes."""
-
-    def lift(code: Any) -> Any:
-        if isinstance(code.type, ir.ArrayType):
-            return [lift(builder.extract_value(code, at)) for at in range(code.type.count)]
-        if isinstance(code.type, ir.VectorType):
-            return Value(builder, _shuffle(builder, code, code, range(start, start + count)))
-        if isinstance(code.type, ir.IntType):
-            code = builder.sitofp(code, ir.DoubleType())
-        return Value(builder, _spread(builder, code, count) if count else code)
-
-    return [lift(code) for code in arguments]
 
 
 @frozen
@@ -134,42 +113,58 @@ class PatchShape:
     """Whether a patch is WIDTH listed pairs, so that each lane has a left row of its own."""
 
     @classmethod
-    def holding(cls, sums: int, least_width: int = WIDTH // 2) -> "PatchShape":
+    def holding(
+        cls, sums: int, least_width: int = WIDTH // 2, is_lean: bool = False
+    ) -> "PatchShape":
         """The largest that leaves half the registers free, given how many running sums each pair
-        has. The shape changes no result."""
+        has. The shape changes no result.
+
+        A lean loop needs only a quarter of them. With the 12 sums that it then holds, no fused
+        multiply-add waits for the one before.
+        """
         width = max(2 * PROCESSOR.vector_floats, least_width)
-        fitting = max(PROCESSOR.registers * PROCESSOR.vector_floats // 2 // (sums * width), 1)
-        return cls(min(1 << (fitting.bit_length() - 1), MOST_HEIGHT), width)
+        share, heights = (3 / 4, (6, 4, 2)) if is_lean else (1 / 2, (4, 2))
+        room = share * PROCESSOR.registers * PROCESSOR.vector_floats
+        return cls(next((h for h in heights if h * width * sums <= room), 1), width)
 
     def down(self, count: int = 1) -> Any:
         """The cells of the patch's rows in the left table, each repeated along the patch."""
 
-        def fetch(builder: Any, first: Any) -> Any:
-            cells = [builder.load(builder.gep(first, [_int(row)])) for row in range(self.height)]
-            return _join(builder, [_spread(builder, cell, self.width) for cell in cells])
+        def fetch(builder: Any, panels: Any, row: Any, column: Any) -> Any:
+            together = math.gcd(self.height, WIDTH)  # so many rows always lie in one panel
+            end = builder.mul(builder.extract_value(panels.shape, 0), _int(WIDTH))
+            firsts = [row]
+            for offset in range(together, self.height, together):
+                first = builder.add(row, _int(offset))
+                firsts.append(builder.select(builder.icmp_signed("<", first, end), first, row))
+            starts = [_cell(builder, panels, first, column) for first in firsts]
+            places = [builder.gep(at, [_int(step)]) for at in starts for step in range(together)]
+            return stack(builder, [spread(builder, builder.load(at), self.width) for at in places])
 
         return self.across(count) if self.paired else self._fetcher(fetch, count)
 
     def across(self, count: int = 1) -> Any:
         """The cells of its columns, which are rows of the right table, repeated down the patch."""
-        return self._fetcher(
-            lambda builder, first: _join(
-                builder, [_load_strip(builder, first, self.width)] * self.height
-            ),
-            count,
-        )
+
+        def fetch(builder: Any, panels: Any, row: Any, column: Any) -> Any:
+            cells = _load_strip(builder, _cell(builder, panels, row, column), self.width)
+            return stack(builder, [cells] * self.height)
+
+        return self._fetcher(fetch, count)
 
     def filled(self) -> Any:
         """An instruction that gives a patch with one value in every place."""
         return instruction(lambda value: self._lanes("float64"))(
-            lambda builder, value: _spread(builder, value, self.height * self.width)
+            lambda builder, value: stack(
+                builder, [spread(builder, value, self.width)] * self.height
+            )
         )
 
     def zero_counts(self, bits: int) -> Any:
         """An instruction that gives a patch of whole numbers, all 0."""
-        lanes = ir.VectorType(ir.IntType(bits), self.height * self.width)
+        zeros = ir.Constant(ir.VectorType(ir.IntType(bits), self.width), None)
         return instruction(lambda: self._lanes(f"int{bits}"))(
-            lambda builder: ir.Constant(lanes, None)
+            lambda builder: stack(builder, [zeros] * self.height)
         )
 
     def load(self) -> Any:
@@ -177,7 +172,7 @@ class PatchShape:
 
         def emit(builder: Any, tile: Any, i: Any, j: Any) -> Any:
             rows = _tile_rows(builder, tile, i, j, self.height)
-            return _join(builder, [_load_strip(builder, at, self.width) for at in rows])
+            return stack(builder, [_load_strip(builder, at, self.width) for at in rows])
 
         return instruction(lambda tile, i, j: self._lanes("float64"))(emit)
 
@@ -185,18 +180,16 @@ class PatchShape:
         """An instruction that takes a tile, a row, a column and a patch, and puts it there."""
 
         def emit(builder: Any, tile: Any, i: Any, j: Any, lanes: Any) -> None:
-            for row, at in enumerate(_tile_rows(builder, tile, i, j, self.height)):
-                part = _shuffle(
-                    builder, lanes, lanes, range(row * self.width, (row + 1) * self.width)
-                )
-                builder.store(part, builder.bitcast(at, part.type.as_pointer()), align=8)
+            places = _tile_rows(builder, tile, i, j, self.height)
+            for row, at in zip(rows_of(builder, lanes), places, strict=True):
+                builder.store(row, builder.bitcast(at, row.type.as_pointer()), align=8)
 
         return instruction(lambda tile, i, j, lanes: None)(emit)
 
     def _lanes(self, dtype: str) -> Lanes:
-        return Lanes(dtype, self.height * self.width)
+        return Lanes(dtype, self.width, self.height)
 
-    def _fetcher(self, fetch: Callable[[Any, Any], Any], count: int) -> Any:
+    def _fetcher(self, fetch: Callable[..., Any], count: int) -> Any:
         def kind(panels: ArrayKind, row: Kind, k: Kind) -> Kind:
             patch = self._lanes(panels.dtype)
             return patch if count == 1 else TupleKind((patch,) * count)
@@ -205,7 +198,7 @@ class PatchShape:
             _keep_loop_rolled(builder)
             first = builder.mul(k, _int(count))
             columns = [builder.add(first, _int(at)) for at in range(count)]
-            patches = [fetch(builder, _cell(builder, panels, row, column)) for column in columns]
+            patches = [fetch(builder, panels, row, column) for column in columns]
             return patches[0] if count == 1 else patches
 
         return instruction(kind)(emit)
@@ -226,7 +219,7 @@ def strip(builder: Any, tile: Any, i: Any, j: Any) -> Any:
 
 @instruction(lambda value: _STRIP)
 def strip_of(builder: Any, value: Any) -> Any:
-    return _spread(builder, value, WIDTH)
+    return spread(builder, value, WIDTH)
 
 
 @instruction(lambda: _STRIP)
@@ -239,10 +232,7 @@ def fold_lanes(combine: Callable[[Value, Value], Value]) -> Any:
 
     def emit(builder: Any, lanes: Any) -> Any:
         while (half := lanes.type.count // 2) >= 1:
-            low, high = (
-                Value(builder, _shuffle(builder, lanes, lanes, range(start, start + half)))
-                for start in (0, half)
-            )
+            low, high = (Value(builder, pick(builder, lanes, start, half)) for start in (0, half))
             lanes = combine(low, high).code
         return builder.extract_element(lanes, _int(0))
 
@@ -280,24 +270,3 @@ def _cell(builder: Any, panels: Any, row: Any, column: Any) -> Any:
 def _load_strip(builder: Any, first: Any, width: int = WIDTH) -> Any:
     kind = ir.VectorType(first.type.pointee, width)
     return builder.load(builder.bitcast(first, kind.as_pointer()), align=8)
-
-
-def _shuffle(builder: Any, first: Any, second: Any, lanes: range | list[int]) -> Any:
-    picks = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-    return builder.shuffle_vector(first, second, picks)
-
-
-def _spread(builder: Any, scalar: Any, count: int) -> Any:
-    empty = ir.Constant(ir.VectorType(scalar.type, count), ir.Undefined)
-    first = builder.insert_element(empty, scalar, _int(0))
-    return builder.shuffle_vector(
-        first, empty, ir.Constant(ir.VectorType(ir.IntType(32), count), None)
-    )
-
-
-def _join(builder: Any, parts: list[Any]) -> Any:
-    while len(parts) > 1:
-        lanes = range(2 * parts[0].type.count)
-        pairs = zip(parts[::2], parts[1::2], strict=True)
-        parts = [_shuffle(builder, first, second, lanes) for first, second in pairs]
-    return parts[0]

@@ -11,7 +11,7 @@ _INT, _POINTER = ir.IntType(32), ir.IntType(8).as_pointer()
 
 @instruction(lambda array, index: None)
 def prefetch(builder: Any, array: Any, index: Any) -> None:
-    """The array has one axis, and the index may lie outside it."""
+    """The index counts through the whole array, and may lie outside it."""
     address = builder.bitcast(builder.gep(array.data, [index]), _POINTER)
     kind = ir.FunctionType(ir.VoidType(), [_POINTER, _INT, _INT, _INT])
     function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)

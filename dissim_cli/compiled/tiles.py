@@ -4,7 +4,7 @@ import threading
 from typing import NamedTuple
 
 from dissim_cli.arrays import Floats
-from dissim_cli.compiled.panels import MOST_HEIGHT, WIDTH, aligned_empty, padded
+from dissim_cli.compiled.panels import PATCH_ROWS, WIDTH, aligned_empty, padded
 
 _of_thread = threading.local()
 
@@ -25,7 +25,7 @@ def scratch_tile(purpose: str, window: Window, planes: int = 1) -> Floats:
     """
     # The extra strip keeps rows from all falling on the same cache sets.
     height, stride = (
-        -(-window.height // MOST_HEIGHT) * MOST_HEIGHT * planes,
+        -(-window.height // PATCH_ROWS) * PATCH_ROWS * planes,
         padded(window.width) + WIDTH,
     )
     buffers = vars(_of_thread)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from dissim_cli.compiled.panels import PATCH_ROWS
 from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import (
     COLUMN_STEP,
@@ -12,7 +13,8 @@ from dissim_cli.measuring.tile_source import (
     TileSource,
 )
 
-_TILE_PAIRS = 2 * TILE_ROWS * TILE_COLUMNS  # with fewer, threads queue for the GIL between kernels
+_TILE_PAIRS = 2**19  # with fewer, threads queue for the GIL between kernels
+_HEIGHT_STEPS = TILE_ROWS, TILE_ROWS // 2, PATCH_ROWS
 _LEAST_TASKS = 32
 _LEAST_SQUARES = 12  # along a side
 _LEAST_TASK_CELLS = 2**24  # pairs times columns; less is not worth a task's overhead
@@ -107,10 +109,12 @@ def _grid(matrix: TileSource, upper: bool, pairs: int, width: int) -> RegionGrid
     columns = matrix.column_count + _OVERHEAD_COLUMNS
     shared_out = max(matrix.shape[0] // _LEAST_TASKS, _LEAST_TASK_CELLS // (width * columns))
     # A wide table gets fewer pairs, but enough rows to make each cell that is loaded pay.
-    brief = max(pairs * _USUAL_COLUMNS // (width * columns), TILE_ROWS // 2)
-    height = min(pairs // width, shared_out, brief)
-    step = next((step for step in (TILE_ROWS, COLUMN_STEP) if step <= height), ROW_STEP)
-    return RegionGrid(matrix.shape, max(height - height % step, step), width, upper)
+    brief = max(pairs * _USUAL_COLUMNS // (width * columns), TILE_ROWS)
+    wanted, most = max(min(shared_out, brief), PATCH_ROWS), pairs // width
+    step = next((step for step in _HEIGHT_STEPS if step <= min(2 * wanted, most)), ROW_STEP)
+    return RegionGrid(
+        matrix.shape, max(min(-(-wanted // step), most // step), 1) * step, width, upper
+    )
 
 
 def _cut(span: range, step: int) -> Iterator[range]:

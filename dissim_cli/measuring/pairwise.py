@@ -30,7 +30,7 @@ class PairwiseMatrix(TileSource):
         self._laying_out = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PairwiseMatrix, (self.config, self.left, None if self.same else self.right)
+        return type(self), (self.config, self.left, None if self.same else self.right)
 
     @cached_property
     def kernel(self) -> "TileKernel":
@@ -40,6 +40,10 @@ class PairwiseMatrix(TileSource):
     def among(self, rows: Ints, columns: Ints | None = None) -> "PairwiseMatrix":
         right = None if columns is None else self.right.take(columns)
         return PairwiseMatrix(self.config, self.left.take(rows), right)
+
+    def for_search(self) -> TileSource:
+        config = family_of(self.config).of_squares(self.left, self.right)
+        return _Squares(config, self.left, None if self.same else self.right) if config else self
 
     def tile(self, rows: range, columns: range, purpose: str = "values") -> Tile:
         kernel, window = self.kernel, Window(rows.start, columns.start, len(rows), len(columns))
@@ -78,3 +82,7 @@ class PairwiseMatrix(TileSource):
             return np.full(self.shape[0], -1), np.full(self.shape[1], -1)
         groups = equal_complete_rows(*([self.left] if self.same else [self.left, self.right]))
         return groups[0], groups[-1]
+
+
+class _Squares(PairwiseMatrix):
+    holds_squares = True

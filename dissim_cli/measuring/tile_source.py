@@ -10,7 +10,7 @@ from dissim_cli.frozen import frozen
 
 ROW_STEP, COLUMN_STEP = 4, WIDTH
 """A tile's rows start at a multiple of the first, and its columns at a multiple of the second."""
-TILE_ROWS, TILE_COLUMNS = 64, 4096
+TILE_ROWS, TILE_COLUMNS = 96, 4096
 SPARSE_PAIR_COST = 100
 """The sparse loop's least cost for a pair, in columns of numbers in a dense loop."""
 
@@ -46,6 +46,9 @@ class Meaning:
 class TileSource(ABC):
     """A subclass must pickle, since it goes to the workers."""
 
+    holds_squares = False
+    """Whether its tiles hold the squares of the values."""
+
     def __init__(
         self, shape: tuple[int, int], same: bool, meaning: Meaning, column_count: int = 1
     ) -> None:
@@ -63,6 +66,10 @@ class TileSource(ABC):
     @abstractmethod
     def among(self, rows: Ints, columns: Ints | None = None) -> "TileSource":
         """Some of the rows by some of the columns, or else by themselves."""
+
+    def for_search(self) -> "TileSource":
+        """Itself, or its squares if those are quicker. A search needs the roots of very few."""
+        return self
 
     @property
     def mirrored(self) -> bool:

@@ -45,6 +45,8 @@ class VectorMeasure(Measure):
     """For a term that is a power of the difference, that power or the option that holds it."""
     is_norm: bool = False
     """Whether the value is the `degree`-th root of `total`, and so scales as the rows do."""
+    squared_as: str | None = None
+    """The measure that is this one before its square root."""
     uses_norms: bool = False
     prepare: Callable[..., None] | None = None
     """Changes a row, given the weights. It sees only the cells that both rows of a pair have."""
@@ -55,6 +57,11 @@ class VectorMeasure(Measure):
     """Whether each cell is first replaced by the logarithm of itself plus `pseudocount`."""
     over_masses: bool = False
     """Whether each term is divided by its column's share of the reference's grand total."""
+
+    @property
+    def is_lean(self) -> bool:
+        """Whether its loop needs no constant and only one register besides the cells and sums."""
+        return self.term in (_PRODUCT, _SQUARED_DIFFERENCE) and not self.base
 
 
 def _divergence(share: Value, mean: Value) -> Value:
@@ -73,6 +80,7 @@ VECTORS = [
         term=_SQUARED_DIFFERENCE,
         degree=2,
         is_norm=True,
+        squared_as="squared_euclidean",
         dissimilarity=lambda rescaled: sqrt(rescaled),
         range=Range(0, inf),
         triangle=True,

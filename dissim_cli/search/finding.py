@@ -17,6 +17,7 @@ from dissim_cli.search.tree import SearchTree
 from dissim_cli.search.tree_search import TreeSearch
 
 LEAST_TREE_ROWS = 4000
+"""For up to 8 columns. A wider table must be longer before a tree pays, by up to four times."""
 LEAST_TREE_QUERIES = 300
 """Building a tree costs about as much as scanning for so many rows."""
 MOST_TREE_COLUMNS = 256
@@ -88,7 +89,8 @@ def _tree_search(
     family, reference = family_of(matrix.config), matrix.right
     groups = None if search.apart else side.groups
     recurs = search.recurs and groups is None
-    if len(queries) < LEAST_TREE_QUERIES and not recurs:
+    least_rows = LEAST_TREE_ROWS * min(reference.width / 8, 4)
+    if not recurs and (len(queries) < LEAST_TREE_QUERIES or candidates < least_rows):
         return None
     if reference.width > MOST_TREE_COLUMNS:
         return None

@@ -11,11 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.arithmetic import Value
+from dissim_cli.compiled.arithmetic import Value, where
 from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.kernel import Kernel, Matrix2D
-from dissim_cli.compiled.panels import padded
-from dissim_cli.compiled.patches import lane_of, lanes_where, lowest_lane
+from dissim_cli.compiled.panels import WIDTH, padded
+from dissim_cli.compiled.patches import (
+    lane_count,
+    lane_numbers,
+    lane_of,
+    lanes_where,
+    lanewise,
+    lowest_lane,
+    store,
+    strip,
+)
 from dissim_cli.search.request import Found
 
 
@@ -35,10 +44,10 @@ class Kept(NamedTuple):
     def empty(cls, slots: int, k: int, limits: Floats | float) -> "Kept":
         thresholds = np.full((2, padded(slots)), math.inf)
         thresholds[0, :slots], thresholds[0, slots:] = limits, math.nan
-        values = np.empty((slots, k))
+        spare = np.full((2, slots * k + WIDTH + 1), math.inf)  # for `_insert` to read past the end
+        values, rows = (line[: slots * k].reshape(slots, k) for line in spare)
         values[:] = thresholds[0, :slots, None]
-        rows, links = np.full((slots, k), math.inf), np.empty((0, 3))
-        return cls(values, rows, thresholds, links, np.zeros(1, np.int64))
+        return cls(values, rows, thresholds, np.empty((0, 3)), np.zeros(1, np.int64))
 
     def with_room(self, more: int) -> "Kept":
         """For so many more links. Memory that none reaches is never touched, and costs nothing."""
@@ -54,9 +63,12 @@ class Kept(NamedTuple):
         slots, rows, values = self.links[: self.link_count[0]].T
         return Found(slot_rows[slots.astype(np.int64)], rows.astype(np.int64), values * sign)
 
-    def sort(self) -> None:
-        """From the nearest. They are then no heaps any more."""
+    def sorted(self) -> tuple[Floats, Floats]:
+        """The values and the rows, from the nearest. Nothing may be offered afterwards."""
+        if self.values.shape[1] <= WIDTH:
+            return self.values[:, ::-1], self.rows[:, ::-1]
         _sort_heaps(self)
+        return self.values, self.rows
 
 
 def best_as_found(slot_rows: Ints, values: Floats, rows: Floats, sign: float) -> Found:
@@ -97,13 +109,31 @@ def _replace_top(kept: Kept, slot: int, size: int, value: float, row: float) -> 
     values[line, at], rows[line, at] = value, row
 
 
+_moved_up = lanewise(lambda cells, behind, lane, place: where(lane < place, behind, cells))
+
+
+@inlined
+def _insert(kept: Kept, slot: int, value: float, row: float) -> None:
+    """In place of the worst. A heap that fits a strip is kept sorted, which takes no branch."""
+    values, rows = strip(kept.values, slot, 0), strip(kept.rows, slot, 0)
+    place = lane_count(beats(value, row, values, rows) & (1 << kept.values.shape[1]) - 1) - 1
+    values = _moved_up(values, strip(kept.values, slot, 1), lane_numbers(), place)
+    rows = _moved_up(rows, strip(kept.rows, slot, 1), lane_numbers(), place)
+    store(kept.values, slot, 0, values)
+    store(kept.rows, slot, 0, rows)
+    kept.values[slot, np.uint64(place)], kept.rows[slot, np.uint64(place)] = value, row
+
+
 @inlined
 def offer(kept: Kept, slot: int, value: float, row: float) -> None:
     thresholds = kept.thresholds
     if not _is_nearer(value, row, thresholds[0, slot], thresholds[1, slot]):
         return
     if kept.values.shape[1]:
-        _replace_top(kept, slot, kept.values.shape[1], value, row)
+        if kept.values.shape[1] <= WIDTH:
+            _insert(kept, slot, value, row)
+        else:
+            _replace_top(kept, slot, kept.values.shape[1], value, row)
         thresholds[0, slot], thresholds[1, slot] = kept.values[slot, 0], kept.rows[slot, 0]
         return
     at = kept.link_count[0]
@@ -120,13 +150,37 @@ def offer_strip(kept: Kept, slot: int, values: Any, rows: Any) -> None:
         offer(kept, slot, lane_of(values, lane), lane_of(rows, lane))
 
 
+_at_most = lanes_where(lambda values, bound: values <= bound)
+
+
+@inlined
+def takes_a_limit(kept: Kept, slot: int) -> bool:
+    """Whether the slot is empty, has no limit yet, and is small enough for `limit_by`."""
+    k = kept.values.shape[1]
+    is_open = 0 < k <= WIDTH and kept.thresholds[0, slot] == math.inf
+    return is_open and kept.rows[slot, k - 1] == math.inf  # type: ignore[no-any-return]
+
+
+@inlined
+def limit_by(kept: Kept, slot: int, values: Any) -> None:
+    """For an empty slot, given the values of some candidates that it will be offered. No value past
+    their k-th best can be kept, and knowing that at the start spares the heap most of its work."""
+    k, limit = kept.values.shape[1], kept.thresholds[0, slot]
+    for lane in range(WIDTH):
+        value = lane_of(values, lane)
+        limit = min(limit, value if lane_count(_at_most(values, value)) >= k else math.inf)
+    kept.thresholds[0, slot] = limit
+    for at in range(k):
+        kept.values[slot, at] = limit
+
+
 @Kernel
-def merge(kept: Any, first_slot: int, values: Matrix2D, rows: Matrix2D) -> None:
+def merge(kept: Any, values: Matrix2D, rows: Matrix2D) -> None:
     """Offer what another `Kept` holds."""
     for slot in range(len(values)):
         for at in range(values.shape[1]):
             if rows[slot, at] < math.inf:
-                offer(kept, first_slot + slot, values[slot, at], rows[slot, at])
+                offer(kept, slot, values[slot, at], rows[slot, at])
 
 
 @Kernel

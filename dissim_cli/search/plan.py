@@ -55,5 +55,4 @@ class Plan(ABC):
 def result_of(kept: Kept, queries: Ints, sign: float) -> Result:
     if not kept.values.shape[1]:
         return kept.linked(queries, sign)
-    kept.sort()
-    return kept.values, kept.rows
+    return kept.sorted()

@@ -1,28 +1,28 @@
 """Searching by computing every pair, a tile at a time. It serves any matrix."""
 
-import math
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from typing import Any
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
-from dissim_cli.compiled.arithmetic import maximum
-from dissim_cli.compiled.kernel import Kernel, Matrix2D
-from dissim_cli.compiled.panels import WIDTH
-from dissim_cli.compiled.patches import any_lane, lane_of, lanewise, lowest_lane, strip, strip_of
-from dissim_cli.engine.passes import Engine
+from dissim_cli.arrays import Ints
+from dissim_cli.engine.passes import Engine, Threads
 from dissim_cli.engine.regions import Region, bands, squares
 from dissim_cli.frozen import frozen
 from dissim_cli.measuring.tile_source import COLUMN_STEP, TILE_ROWS, TileSource
-from dissim_cli.search.eligibility import ROW, Eligibility, Marks, Rules, across, down, eligible
-from dissim_cli.search.keeping import Kept, beats, best_as_found, merge, offer, offer_strip
+from dissim_cli.search.eligibility import Eligibility, Marks, Rules
+from dissim_cli.search.keeping import (
+    Kept,
+    best_as_found,
+    merge,
+)
+from dissim_cli.search.offering import offer_tile
 from dissim_cli.search.plan import Plan, Task, result_of
 from dissim_cli.search.request import Found, join
 
 _GROUP_BAND = 2 * TILE_ROWS
-_NOBODY = Kept.empty(0, 0, 0.0)
 
 
 class RowScan(Plan):
@@ -49,7 +49,9 @@ class RowScan(Plan):
         if self._by_group or len(queries) < matrix.shape[0]:
             matrix = matrix.among(queries, self._columns)
         mine, rules = eligibility.marks(eligibility.queries, queries)
-        task = _RowTask(matrix, queries, (mine, self._marks, rules), self.k, self.limit)
+        task = _RowTask(
+            matrix.for_search(), queries, (mine, self._marks, rules), self.k, self.limit
+        )
         if self._by_group:
             return task, self._group_bands(queries)
         pairs = max(task_pairs, TILE_ROWS * matrix.shape[1])
@@ -85,11 +87,16 @@ def scan_triangle(
     matrix: TileSource, eligibility: Eligibility, k: int, limit: float, engine: Engine
 ) -> Found:
     """For a matrix that equals its transpose: each value is offered to both of its rows."""
-    rows = np.arange(matrix.shape[0])
+    rows, links = np.arange(matrix.shape[0]), list[Found]()
     marks, rules = eligibility.marks(eligibility.candidates, rows)
-    best, links = Kept.empty(len(rows), k, limit), list[Found]()
-    task = _SquareTask(matrix, marks, rules, k, best.thresholds[0])
     regions = squares(matrix, engine.executor.task_pairs)
+    best = {
+        square.rows: (Kept.empty(len(square.rows), k, limit), threading.Lock())
+        for square in regions
+        if square.rows == square.columns
+    }
+    shared = best if k and isinstance(engine.executor, Threads) else None
+    task = _SquareTask(matrix.for_search(), (marks, marks, rules), k, limit, shared)
     with (
         engine.progress("searching", sum(region.pairs for region in regions)) as advance,
         closing(engine.executor.map(task, regions)) as finished,
@@ -99,78 +106,50 @@ def scan_triangle(
                 if isinstance(result, Found):
                     links.append(result)
                 else:
-                    merge(best, span.start, *result)
+                    merge(best[span][0], *result)
             advance(region.pairs)
     if not k:
         return join(links).in_order(rules.sign)
-    best.sort()
-    return best_as_found(rows, best.values, best.rows, rules.sign)
+    values, neighbors = zip(*(kept.sorted() for kept, _ in best.values()), strict=True)
+    return best_as_found(rows, np.concatenate(values), np.concatenate(neighbors), rules.sign)
 
 
 @frozen(eq=False)
 class _SquareTask:
     matrix: TileSource
-    marks: Marks
-    rules: Rules
+    marks: tuple[Marks, Marks, Rules]
     k: int
-    limits: Floats
-    """Each row's worst kept value. Threads see it fall as results come in, which saves work and
-    changes no result."""
+    limit: float
+    shared: Mapping[range, tuple[Kept, threading.Lock]] | None
+    """Heaps that threads can all offer to, which spares merging them. The order in which values
+    are offered changes no result."""
 
     def __call__(self, region: Region) -> list[Any]:
         spans = [region.rows] if region.rows == region.columns else [region.rows, region.columns]
-        kept = [Kept.empty(len(s), self.k, self.limits[s.start : s.stop]) for s in spans]
-        kept = _scan(self.matrix, region, (self.marks, self.marks, self.rules), kept)
+        if self.shared:
+            kept, locks = zip(*(self.shared[span] for span in spans), strict=True)
+            _scan(self.matrix, region, self.marks, kept, locks)
+            return []
+        fresh = [Kept.empty(len(span), self.k, self.limit) for span in spans]
         return [
-            (part.values, part.rows) if self.k else part.linked(np.array(span), self.rules.sign)
-            for part, span in zip(kept, spans, strict=True)
+            (part.values, part.rows) if self.k else part.linked(np.array(span), self.matrix.sign)
+            for part, span in zip(_scan(self.matrix, region, self.marks, fresh), spans, strict=True)
         ]
 
 
 def _scan(
-    matrix: TileSource, region: Region, marks: tuple[Marks, Marks, Rules], kept: list[Kept]
-) -> list[Kept]:
+    matrix: TileSource,
+    region: Region,
+    marks: tuple[Marks, Marks, Rules],
+    kept: Sequence[Kept],
+    locks: Sequence[threading.Lock] = (),
+) -> Sequence[Kept]:
     """`kept` is for the region's rows and then, if they too seek neighbours, for its columns."""
     for rows, columns in region.tiles():
         tile = matrix.tile(rows, columns)
         kept = [part.with_room(len(rows) * len(columns)) for part in kept]
-        of_rows, of_columns = [*kept, _NOBODY][:2]
-        window = rows.start, columns.start, len(rows), len(columns)
-        corner = region.rows.start, region.columns.start
-        _offer_tile(tile.padded, *window, *corner, marks, of_rows, of_columns)
+        with ExitStack() as held:
+            for lock in locks:  # always the earlier rows' first, so no two threads wait in a circle
+                held.enter_context(lock)
+            offer_tile(tile, matrix.holds_squares, region, marks, *kept)
     return kept
-
-
-_signed = lanewise(lambda values, sign: values * sign)
-_may_beat = any_lane(lambda values, mine, theirs: values <= maximum(theirs, mine))
-
-
-@Kernel
-def _offer_tile(
-    tile: Matrix2D, top: int, start: int, height: int, width: int, first_row: int,
-    first_column: int, marks: Any, of_rows: Any, of_columns: Any,
-) -> None:  # fmt: skip
-    mine, theirs, rules = marks
-    worst, their_worst = of_rows.thresholds, of_columns.thresholds
-    for i in range(height):
-        row, slot = top + i, top + i - first_row
-        number = lane_of(down(mine.facts, row, ROW), 0)
-        for j in range(0, width, WIDTH):
-            column, values = start + j, _signed(strip(tile, i, j), rules.sign)
-            first = column - first_column
-            limit = strip(their_worst, 0, first) if len(of_columns.values) else strip_of(-math.inf)
-            if not _may_beat(values, worst[0, slot], limit):
-                continue
-            numbers = across(theirs.facts, column, ROW)
-            if beats(values, numbers, worst[0, slot], worst[1, slot]):
-                offered = eligible(values, mine, row, theirs, column, rules, False)
-                offer_strip(of_rows, slot, offered, numbers)
-            if len(of_columns.values):
-                limit_row = strip(their_worst, 1, first)
-                if beats(values, number, limit, limit_row):
-                    offered = eligible(values, mine, row, theirs, column, rules, True)
-                    lanes = beats(offered, number, limit, limit_row)
-                    while lanes:
-                        lane = lowest_lane(lanes)
-                        lanes &= lanes - 1
-                        offer(of_columns, first + lane, lane_of(offered, lane), number)

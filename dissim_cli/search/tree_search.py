@@ -82,9 +82,8 @@ class TreeSearch(Plan):
             return result_of(descend(self.k, self.limit), queries, self.sign)
         limits, limit_rows = np.full(len(queries), self.limit), np.full(len(queries), math.inf)
         if self.k:  # the k-th best of any rows limits how far the true k-th best can be
-            hopeful = descend(2 * self.k, self.limit)
-            hopeful.sort()
-            guess = self._best(best_as_found(queries, hopeful.values, hopeful.rows, self.sign))
+            hopeful = descend(2 * self.k, self.limit).sorted()
+            guess = self._best(best_as_found(queries, *hopeful, self.sign))
             last = guess.at(np.flatnonzero(guess.ranks() == self.k))
             order = np.argsort(queries)
             slots = order[queries.searchsorted(last.rows, sorter=order)]

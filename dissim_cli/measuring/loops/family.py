@@ -125,6 +125,10 @@ class Family(ABC, Generic[Layout]):
         """None if the measure has no bounds on these tables, so that a search must scan."""
         return None
 
+    def of_squares(self, left: EncodedTable, right: EncodedTable) -> MeasureConfig | None:
+        """A quicker measure whose square roots are this one's values, bit for bit, if any is."""
+        return None
+
     def listed_values(
         self, left: EncodedTable, right: EncodedTable, rows: Ints, columns: Ints
     ) -> Floats:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -35,10 +35,11 @@ from dissim_cli.measuring.loops.family import (
 from dissim_cli.measuring.loops.layout import (
     TermLayout,
 )
+from dissim_cli.measuring.loops.marked import factors_for_marked, mark
 from dissim_cli.measuring.loops.mixed_kernels import (
+    CAREFUL,
+    MARKED,
     PLAIN,
-    SOME_CAPPED,
-    SOME_MISSING,
     MixedBound,
     MixedVariant,
 )
@@ -60,7 +61,6 @@ class MixedLayout:
             spare += block.weight * columns - block.whole_weight
         self._coverage, self._spare_weight = packer.packed(), spare
         values = [term.values for term in terms.differences]
-        self._numbers = to_panels(values, table.rows)
         self.spreads = np.concatenate([NO_WEIGHTS, *(term.spreads for term in terms.differences)])
         self._values = [np.concatenate(values)] if table.rows < WIDTH and values else values
         self.has_missing = any(np.isnan(part).any() for part in self._values)
@@ -74,9 +74,20 @@ class MixedLayout:
         self.extras: list[tuple[Block | None, ExtraColumns]] = [*alone]
         self.extras += [(None, ExtraColumns(shared)) for shared in by_formula.values()]
 
-    def panels(self, many_labels: bool) -> TermPanels:
+    def panels(self, many_labels: bool, marked: bool = False) -> TermPanels:
+        numbers = self.marked_numbers if marked else self._numbers
+        assert numbers is not None
         labels, flags = self.terms.labels(many_labels), self.terms.flags.panels
-        return TermPanels(self._numbers, labels, flags, self._coverage.panels)
+        return TermPanels(numbers, labels, flags, self._coverage.panels)
+
+    @cached_property
+    def _numbers(self) -> Floats:
+        return to_panels(self._values, self.terms.rows)
+
+    @cached_property
+    def marked_numbers(self) -> Floats | None:
+        numbers = to_panels(self._values, self.terms.rows)
+        return numbers if mark(numbers) else None
 
     @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
@@ -101,6 +112,23 @@ class MixedLayout:
             return TermWeights(whole, groups, reciprocals(self.spreads, weights), self.spreads)
         return TermWeights(whole, groups, reciprocals(self.spreads), weights)
 
+    @cached_property
+    def marked_factors(self) -> Any:
+        return factors_for_marked(self.weights.factors)
+
+
+def _care_for(left: MixedLayout, right: MixedLayout, is_capped: bool) -> int:
+    """The quickest loop that is right for these numbers."""
+    if is_capped:
+        (lows, highs), (their_lows, their_highs) = left.extremes, right.extremes
+        with np.errstate(over="ignore"):
+            if (np.fmax(highs - their_lows, their_highs - lows) > right.spreads).any():
+                return CAREFUL
+    if not (left.has_missing or right.has_missing):
+        return PLAIN
+    needed = right.marked_factors, left.marked_numbers, right.marked_numbers
+    return CAREFUL if any(part is None for part in needed) else MARKED
+
 
 class MixedKernel(TileKernel):
     def __init__(
@@ -112,13 +140,11 @@ class MixedKernel(TileKernel):
     ) -> None:
         many = left.terms.has_many_labels or right.terms.has_many_labels
         self.mixed = MixedVariant(config.formula, config.missing_mismatches, many, bounds_only)
-        care = SOME_MISSING if left.has_missing or right.has_missing else PLAIN
-        if config.formula.measure.is_capped:
-            (lows, highs), (their_lows, their_highs) = left.extremes, right.extremes
-            with np.errstate(over="ignore"):
-                if (np.fmax(highs - their_lows, their_highs - lows) > right.spreads).any():
-                    care = SOME_CAPPED
-        super().__init__(self.mixed, (left.panels(many), right.panels(many), right.weights, care))
+        care, weights = _care_for(left, right, config.formula.measure.is_capped), right.weights
+        if care == MARKED:
+            weights = weights._replace(factors=right.marked_factors)
+        panels = (side.panels(many, care == MARKED) for side in (left, right))
+        super().__init__(self.mixed, (*panels, weights, care))
         self._passes = [
             (mine, theirs, block.pair_values(reference) if block and reference else None)
             for (block, mine), (reference, theirs) in zip(left.extras, right.extras, strict=True)
@@ -185,9 +211,9 @@ class MixedFamily(Family[MixedLayout]):
         kernel = MixedKernel(config, mine, theirs, bounds_only=not is_exact)
         degree = config.formula.p or self.measure.degree
         units = theirs.number_weights ** (1 / degree) / theirs.spreads
-        queries, rows, weights, _ = kernel.operands
+        queries, rows = (side.panels(kernel.mixed.many_labels) for side in (mine, theirs))
         return Bounds(
-            MixedBound(kernel.mixed), queries, rows, weights, units, degree, kernel, is_exact
+            MixedBound(kernel.mixed), queries, rows, theirs.weights, units, degree, kernel, is_exact
         )
 
     def listed_values(

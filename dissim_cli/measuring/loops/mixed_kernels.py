@@ -23,9 +23,11 @@ from dissim_cli.measuring.loops.layout import (
     count_mismatch,
     differing_flags,
 )
+from dissim_cli.measuring.loops.marked import marked_difference
 
-PLAIN, SOME_MISSING, SOME_CAPPED = range(3)
-"""What the numbers of two tables call for. Each step costs an instruction a column."""
+PLAIN, MARKED, CAREFUL = range(3)
+"""The loops over two tables' numbers: for none that is missing, for missing ones that are `marked`,
+and for any. Only the last knows NaN and the cap, which cost an instruction a column each."""
 
 
 @frozen
@@ -37,7 +39,7 @@ class MixedVariant(Variant):
 
     @property
     def patch_shape(self) -> PatchShape:
-        return PatchShape.holding(2, WIDTH)  # fewer 16-bit counts would not fill a register
+        return PatchShape.holding(1, WIDTH)  # fewer 16-bit counts would not fill a register
 
     def add_difference(
         self,
@@ -47,17 +49,18 @@ class MixedVariant(Variant):
         factor: Value,
         setting: Value,
         zero: Operand = 0,
-        care: int = SOME_CAPPED,
+        care: int = CAREFUL,
     ) -> Value:
         """Under a cap, `factor` includes the weight and `setting` is the spread. Otherwise that is
         the weight."""
-        measure, difference = self.formula.measure, abs(x - y)
-        if care >= SOME_MISSING:
+        measure = self.formula.measure
+        difference = marked_difference(x, y) if care == MARKED else abs(x - y)
+        if care == CAREFUL:
             difference = maximum(difference, zero)  # NaN becomes 0
         if not measure.is_capped:
             return add_to(total, measure.term(difference * factor, self.formula.p) * setting)
         return add_to(
-            total, (minimum(difference, setting) if care == SOME_CAPPED else difference) * factor
+            total, (minimum(difference, setting) if care == CAREFUL else difference) * factor
         )
 
     def count_coverage(self, counts: list[Value], mine: Any, theirs: Any) -> list[Value]:
@@ -81,20 +84,20 @@ class MixedVariant(Variant):
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
         down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
         down_two, across_two = shape.down(2), shape.across(2)
-        add_plain, add_skipping, add_capped = (
+        add_plain, add_marked, add_carefully = (
             lanewise(partial(self.add_difference, care=care)) for care in range(3)
         )
         count_coverage, finish = counting(self.count_coverage), lanewise(self.finish)
-        zero_counts, is_capped = shape.zero_counts(16), self.formula.measure.is_capped
+        zero_counts = shape.zero_counts(16)
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
             left, right, (whole, (weights, ends), factors, settings), care = operands
             zero = whole * 0  # a constant would cost AVX2 a second instruction for each maximum
             total = load(extras, i, j) if len(extras) else filled(0.0)
-            if is_capped and care == SOME_CAPPED:
+            if care == CAREFUL:
                 for k in range(len(factors)):
                     x, y = down(left.numbers, row, k), across(right.numbers, column, k)
-                    total = add_capped(total, x, y, factors[k], settings[k], zero)
+                    total = add_carefully(total, x, y, factors[k], settings[k], zero)
             elif care == PLAIN:
                 for k in range(len(factors)):
                     x, y = down(left.numbers, row, k), across(right.numbers, column, k)
@@ -102,7 +105,7 @@ class MixedVariant(Variant):
             else:
                 for k in range(len(factors)):
                     x, y = down(left.numbers, row, k), across(right.numbers, column, k)
-                    total = add_skipping(total, x, y, factors[k], settings[k], zero)
+                    total = add_marked(total, x, y, factors[k], settings[k])
             compared = filled(0.0)
             for group in range(len(weights)):
                 differing = zero_counts()

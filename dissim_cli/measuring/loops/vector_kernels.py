@@ -12,17 +12,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim_cli.arrays import Floats
-from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, sqrt, where
+from dissim_cli.compiled.arithmetic import Value, add_to, known, maximum, minimum, sqrt, where
+from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.kernel import Kernel, OutMatrix2D, Panels, Vector
+from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import (
     PatchShape,
     any_lane,
     any_nan,
+    fold_registers,
     lanewise,
     store,
     strip,
     strip_of,
 )
+from dissim_cli.compiled.prefetch import prefetch
 from dissim_cli.frozen import frozen
 from dissim_cli.measuring.loops.family import Variant
 
@@ -63,6 +67,8 @@ class VectorVariant(Variant):
     @property
     def patch_shape(self) -> PatchShape:
         measure = self.formula.measure
+        if measure.is_lean and not (self.weighted or self.counts_weight):
+            return PatchShape.holding(1, is_lean=True)
         for_missing = self.counts_weight * (1 + 2 * bool(measure.uses_norms))
         return PatchShape.holding(1 + bool(measure.base) + for_missing)
 
@@ -110,14 +116,18 @@ class VectorVariant(Variant):
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
         down, across, filled = shape.down(), shape.across(), shape.filled()
         step, finish = lanewise(self.step), lanewise(self.finish)
-        is_norm = self.formula.measure.is_norm and not self.terms_only
+        is_norm, height = self.formula.measure.is_norm and not self.terms_only, shape.height
         add_share, finish_shares = lanewise(self.add_share), lanewise(self.finish_shares)
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
             left, right, weights = operands
             zero = filled(0.0)
             sums = zero, zero, down(left.own, row, 0), across(right.own, column, 0), zero
-            for k in range(len(weights.weights)):
+            # The patches down a tile each fetch a part of the next panel, before any waits for it.
+            count = len(weights.weights)
+            ahead = ((column | WIDTH - 1) + 1 + (i // height & WIDTH - 1)) * count
+            for k in range(count):
+                prefetch(right.values, ahead + k)
                 x, y = down(left.values, row, k), across(right.values, column, k)
                 sums = step(sums, x, y, weights.multipliers[k], weights.weights[k])
             values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], weights.whole)
@@ -165,7 +175,15 @@ def _needs_rescue(total: Value, largest: Value) -> Value:
     return where(_is_safe(total) | largest.equals(math.inf), 0, largest) > 0
 
 
-any_unsafe, _any_to_rescue = any_lane(lambda total: ~_is_safe(total)), any_lane(_needs_rescue)
+@inlined
+def any_unsafe(totals: Any) -> Any:
+    """It may err towards yes. Testing each register would add a tenth to a narrow table's time."""
+    return _any_outside(_least(totals), _sum(totals))
+
+
+_least, _sum = fold_registers(minimum), fold_registers(Value.__add__)
+_any_outside = any_lane(lambda least, most: ~(_is_safe(least) & _is_safe(most)))
+_any_to_rescue = any_lane(_needs_rescue)
 larger_difference = lanewise(lambda largest, x, y, unit: maximum(abs(x - y) * unit, largest))
 
 

@@ -1,7 +1,7 @@
 """Laying out rows of numbers for their kernels, and choosing among those."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
@@ -10,7 +10,7 @@ from dissim_cli.arrays import Floats, Ints
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import Value, minimum, where
-from dissim_cli.compiled.panels import WIDTH, padded, to_panels
+from dissim_cli.compiled.panels import PATCH_ROWS, WIDTH, padded, to_panels
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import MeasureConfig
@@ -219,6 +219,23 @@ class VectorFamily(Family[VectorLayout]):
         panels = TermPanels(mine.values), TermPanels(theirs.values)
         return Bounds(formula, *panels, weights, own.units, degree, kernel)
 
+    def of_squares(self, left: EncodedTable, right: EncodedTable) -> MeasureConfig | None:
+        if not self.measure.squared_as or self.config.sqrt:
+            return None
+        are_safe = (
+            table.derived(("safe squares", self.config), partial(self._has_safe_squares, table))
+            for table in (left, right)
+        )
+        return replace(self.config, name=self.measure.squared_as) if all(are_safe) else None
+
+    def _has_safe_squares(self, table: EncodedTable) -> bool:
+        """Whether no sum of squared differences can underflow or overflow."""
+        parts = [self.weights_of(table).multipliers, *map(self.cells_of, table.of_kind(Numbers))]
+        return all(
+            not ((sizes > 1e50) | ((sizes < 1e-50) & (sizes > 0))).any()
+            for sizes in map(abs, parts)
+        )
+
     def explain(self, left: EncodedTable, right: EncodedTable) -> list[Explanation]:
         """What each column adds to `total` before its weight, once the pair's rows are prepared."""
         measure, config = self.measure, self.config
@@ -274,7 +291,7 @@ def _totals(config: MeasureConfig, first: Floats, second: Floats) -> Floats:
     ones = np.ones(len(first))
     left, right = (_without_norms([table], table.shape[1]) for table in (first, second))
     window = Window(0, 0, first.shape[1], second.shape[1])
-    out = np.empty((padded(window.height), padded(window.width)))
+    out = np.empty((window.height + PATCH_ROWS, padded(window.width)))
     variant = VectorVariant(config.formula, weighted=False, terms_only=True)
     TileKernel(variant, (left, right, VectorWeights(ones, ones, ones, 1.0))).fill(window, out)
     return out[: window.height, : window.width]
