@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 import pyarrow as pa
@@ -57,12 +58,18 @@ def to_frame(batch: Batch, notes: Notes, summary: dict[str, Any] | None = None) 
     """The notes, and any summary, go into the frame's `attrs`."""
     import pandas as pd
 
-    columns = {
-        name: column.to_pandas().array if isinstance(column, pa.Array) else column
-        for name, column in batch.items()
-    }
-    frame = pd.DataFrame(columns, copy=False)
+    columns = (c.to_pandas().array if isinstance(c, pa.Array) else c for c in batch.values())
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    frame.columns = _header(*batch).copy(deep=True)
     frame.attrs["notes"] = list(notes)
     if summary is not None:
         frame.attrs["summary"] = summary | {"notes": list(notes)}
     return frame
+
+
+@lru_cache(maxsize=64)
+def _header(*names: str) -> "pd.Index[str]":
+    """pandas takes as long to make this as the rest of a short frame."""
+    import pandas as pd
+
+    return pd.Index(names)

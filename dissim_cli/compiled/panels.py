@@ -11,6 +11,7 @@ from dissim_cli.arrays import Array
 WIDTH = 16
 PATCH_ROWS = 12
 """Every patch's height divides it."""
+_LEAST_ALIGNED = 512  # cells; aligning fewer takes longer than it saves
 
 
 def padded(count: int) -> int:
@@ -37,7 +38,7 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """An array that starts on a cache line, so that no load straddles two."""
-    if not (count := math.prod(shape)):
+    if (count := math.prod(shape)) < _LEAST_ALIGNED:
         return np.empty(shape, dtype)
     spare = np.empty(count + 64, dtype)
     offset = -spare.__array_interface__["data"][0] % 64 // spare.itemsize

@@ -19,6 +19,7 @@ from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.frozen import frozen
 from dissim_cli.jobs.doubts import refuse_doubtful_blank_rows
 from dissim_cli.jobs.ids import Ids, read_ids
+from dissim_cli.jobs.label_memo import LabelMemo
 from dissim_cli.jobs.like_errors import raise_merged
 from dissim_cli.schema.binding import Binding, Run, bind, bind_query, columns_read
 from dissim_cli.schema.headers import Headers
@@ -131,8 +132,9 @@ def read_dataset(
     notes: Notes,
     expected: ParseConventions | None = None,
     reference: Sequence[Run] | None = None,
+    memo: LabelMemo | None = None,
 ) -> Dataset:
-    """For a table that is compared with another, `expected` and `reference` are the other's."""
+    """For a table that is compared with another, the last three are the other's."""
     table = read_table(source, schema)
     if schema.long and reference is not None:
         table = with_columns(table, columns_read(reference))
@@ -154,7 +156,7 @@ def read_dataset(
     with problems.gather():
         identifiers = _ids(table, binding)
     with problems.gather():
-        parsed = _parse(runs, table, schema, expected)
+        parsed = _parse(runs, table, schema, expected, memo or LabelMemo())
     raise_merged(problems, schema)
     note_findings(notes, table, (run.field.findings for run in parsed))
     return Dataset(table, identifiers, parsed)
@@ -169,7 +171,7 @@ def _ids(table: Table, binding: Binding) -> Ids:
 
 
 def _parse(
-    runs: Sequence[Run], table: Table, schema: Schema, expected: ParseConventions
+    runs: Sequence[Run], table: Table, schema: Schema, expected: ParseConventions, memo: LabelMemo
 ) -> list[ParsedRun]:
     def field_of(run: Run) -> Field:
         attribute, names, positions = run
@@ -186,7 +188,9 @@ def _parse(
         field = field_of(run)
         if (cells := ready.get(field.name)) is None:
             # The parser works on a copy, so that the text that it has fetched is not kept.
-            cells = run.attribute.parse(copy(field))
+            cells = memo.result(
+                "parse", field, field.findings, lambda: run.attribute.parse(copy(field))
+            )
         return ParsedRun(run.attribute, field, cells)
 
     return run_all([partial(parse, run) for run in runs], table.rows)
@@ -194,6 +198,8 @@ def _parse(
 
 def _like_columns(runs: Sequence[Run], table: Table) -> Iterator[Run]:
     """Batches of many neighbours that one entry declares, though each is a run of its own."""
+    if len(runs) < _LEAST_TOGETHER:
+        return
     single = (run for run in runs if len(run.positions) == 1)
     for _, group in groupby(single, lambda run: id(run.attribute)):
         alike = list(group)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field, replace
+from functools import partial
 from typing import Any
 
 from dissim_cli.attributes.base import Profile, Scaling
@@ -13,8 +14,9 @@ from dissim_cli.blocks.sparse import SparseBlock
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.errors import Notes, Problems, refusal
 from dissim_cli.frozen import frozen
-from dissim_cli.jobs.dataset import Dataset, note_findings, read_dataset
+from dissim_cli.jobs.dataset import Dataset, ParsedRun, note_findings, read_dataset
 from dissim_cli.jobs.doubts import refuse_doubtful_zeros
+from dissim_cli.jobs.label_memo import LabelMemo
 from dissim_cli.jobs.like_errors import raise_merged
 from dissim_cli.jobs.normalizing import Normalizer, fit_normalizer
 from dissim_cli.jobs.suitability import require_suitable
@@ -53,11 +55,12 @@ class FittedMeasure:
     """Those that `balance` has changed."""
     between: str = "rows"
     normalizer: Normalizer | None = None
+    _memo: LabelMemo = field(default_factory=LabelMemo, init=False, repr=False)
 
     def read(
         self, source: TableSource, notes: Notes, beside: EncodedDataset | None = None
     ) -> EncodedDataset:
-        dataset = read_dataset(source, self.schema, notes, self.conventions, self.runs)
+        dataset = read_dataset(source, self.schema, notes, self.conventions, self.runs, self._memo)
         return self.encode(dataset, notes, beside)
 
     def encode(
@@ -73,16 +76,15 @@ class FittedMeasure:
         known = beside.new_labels if beside else {}
         attributes, compared, findings, problems = [], [], {}, Problems()
         runs = self.normalizer.apply(dataset.runs) if self.normalizer else dataset.runs
-        for (attribute, source, cells), scale in zip(runs, self.scales, strict=True):
-            found = findings[source.name] = Findings(new_labels=dict(known.get(source.name, ())))
-            source = replace(source, findings=found, is_reference=is_reference)
+        memo = self._memo if dataset.rows == 1 and not is_reference else LabelMemo()
+        for run, scale in zip(runs, self.scales, strict=True):
+            name = run.field.name
+            found = findings[name] = Findings(new_labels=dict(known.get(name, ())))
             with problems.gather():
-                attributes.append(block := attribute.encode(cells, source, scale))
-                if not block.is_complete:
-                    source.note("every cell is missing", block.empty_columns())
-                if block.weight:
-                    compared.append(block := self._as_measured(block))
-                    require_suitable(block, source, self.config)
+                work = partial(self._encode_run, run, scale, found, is_reference)
+                block, as_measured = memo.result("encode", run.field, found, work)
+                attributes.append(block)
+                compared += as_measured
         note_findings(notes, dataset.table, findings.values())
         raise_merged(problems, self.schema)
         measured = self._weighted(compared)
@@ -108,6 +110,19 @@ class FittedMeasure:
         parts = zip(data.profiles(), self.column_scales(), attributes, weights, strict=True)
         for (name, profile), (_, scale), attribute, weight in parts:
             yield name, profile | {"weight": weight, "scale": None} | attribute.scale_profile(scale)
+
+    def _encode_run(
+        self, run: ParsedRun, scale: Any, findings: Findings, is_reference: bool
+    ) -> tuple[Block, list[Block]]:
+        """Its block and, unless that has no weight, the same as the measure takes it."""
+        source = replace(run.field, findings=findings, is_reference=is_reference)
+        block = run.attribute.encode(run.cells, source, scale)
+        if not block.is_complete:
+            source.note("every cell is missing", block.empty_columns())
+        if not block.weight:
+            return block, []
+        require_suitable(measured := self._as_measured(block), source, self.config)
+        return block, [measured]
 
     def _as_measured(self, block: Block) -> Block:
         is_numbers = self.schema.presence and self.config.measure.family == "vectors"

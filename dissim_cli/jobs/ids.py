@@ -50,6 +50,8 @@ class Ids:
         """As a column of an output table, by default of all the rows."""
         if isinstance(self.index, range):
             return np.arange(self.count) if rows is None else rows
+        if self.index is not None and rows is not None and self.index.dtype == np.int64:
+            return self.index.to_numpy()[rows]  # as most have, and quicker than pandas' own way
         if self.index is not None:
             return (self.index if rows is None else self.index.take(rows)).to_flat_index()
         if rows is None:

@@ -1,6 +1,6 @@
 """pandas DataFrames."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -13,10 +13,11 @@ from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.objects import from_objects, require_cells
 from dissim_cli.tables.source import Source
-from dissim_cli.tables.stores import CellStore, as_slice
+from dissim_cli.tables.stores import CellStore, as_slice, if_plain
 from dissim_cli.tables.table import Table
 
 _FRAME = Source("the DataFrame")
+_NARROW = 100
 _REPEATS = "its index has repeats, so its rows are numbered from 1"
 
 
@@ -59,12 +60,19 @@ class FrameCells(CellStore):
         return super().stacked(positions)
 
     def numbers(self, positions: Sequence[int]) -> Array | None:
+        if self._only_row and max(positions) < len(self._only_row):
+            cells = [self._only_row[at] for at in positions]
+            if all(isinstance(cell, np.int64 | np.float64) for cell in cells):
+                return np.array(cells)[:, None]
         kinds = self._kinds(positions)
         # A narrower float is read as the decimal that it prints as, which takes a `Column`.
         if kinds and all(_is_numpy(k) and (k.kind != "f" or k.itemsize == 8) for k in kinds):
             if len(kinds) == 1 or all(kind.kind != "b" for kind in kinds):
                 return self._block(positions, np.result_type(*kinds))
         return None
+
+    def plain_cell(self, position: int) -> Hashable | None:
+        return if_plain(self._only_row[position]) if position < len(self._only_row) else None
 
     def holds_numbers(self, positions: Sequence[int]) -> bool:
         kinds = self._kinds(positions)
@@ -86,6 +94,13 @@ class FrameCells(CellStore):
             return []
         dtypes = self._dtypes[as_slice(positions)].tolist()
         return dtypes[:1] if dtypes.count(dtypes[0]) == len(dtypes) else list(set(dtypes))
+
+    @cached_property
+    def _only_row(self) -> list[Any]:
+        """Of a narrow frame of one row, whose cells are far quicker to fetch than its columns."""
+        rows, width = self.frame.shape
+        cells = self.frame.iat
+        return [cells[0, at] for at in range(width)] if rows == 1 and width <= _NARROW else []
 
     @cached_property
     def _dtypes(self) -> Array:

@@ -1,7 +1,7 @@
 """Cells that are Python's own objects, and tables of one row of them."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow, limits
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
-from dissim_cli.tables.stores import CellStore
+from dissim_cli.tables.stores import CellStore, if_plain
 from dissim_cli.tables.table import Table
 from dissim_cli.text import number
 
@@ -101,6 +101,9 @@ class _RowCells(CellStore):
             with suppress(OverflowError):
                 return np.array(cells, np.float64)[:, None]
         return None
+
+    def plain_cell(self, position: int) -> Hashable | None:
+        return if_plain(self.cells[position])
 
     def holds_numbers(self, positions: Sequence[int]) -> bool:
         return self.numbers(positions) is not None

@@ -1,10 +1,11 @@
 """How a table holds its cells. A store hands them out by column, or many columns at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from dissim_cli.arrays import Array
@@ -12,6 +13,8 @@ from dissim_cli.frozen import frozen
 from dissim_cli.tables import arrow
 from dissim_cli.tables.column import Column
 from dissim_cli.tables.source import Source
+
+_PLAIN = str, int, np.integer, np.bool_
 
 
 class CellStore(ABC):
@@ -32,6 +35,10 @@ class CellStore(ABC):
 
     def numbers(self, positions: Sequence[int]) -> Array | None:
         """Columns by rows, if NumPy already holds them as numbers or booleans. NaN is missing."""
+        return None
+
+    def plain_cell(self, position: int) -> Hashable | None:
+        """In a table of one row that Python holds: the cell, if it is text or a whole number."""
         return None
 
     def holds_numbers(self, positions: Sequence[int]) -> bool:
@@ -73,6 +80,10 @@ class LazyCells(CellStore):
     def prefetched(self, positions: Iterable[int]) -> CellStore:
         wanted = sorted(set(positions))
         return LazyCells(self.fetch, dict(zip(wanted, self.columns(wanted), strict=True)))
+
+
+def if_plain(cell: object) -> Hashable | None:
+    return cell if isinstance(cell, _PLAIN) else None
 
 
 def as_slice(positions: Sequence[int]) -> slice | list[int]:

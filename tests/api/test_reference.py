@@ -32,9 +32,31 @@ def test_it_answers_as_the_plain_functions_do(table):
 def test_a_single_row_of_any_type_equals_its_row_of_a_table(seed):
     frame, schema, _ = random_table(seed)
     reference = pickle.loads(pickle.dumps(dissim.fit(frame, schema)))
-    expected = dissim.matrix(frame, schema, frame).values[-1:]
-    for row in (frame.iloc[-1], frame.iloc[-1].to_dict(), frame[-1:]):
-        assert_array_equal(reference.matrix(row).values, expected)
+    expected = dissim.matrix(frame, schema, frame).values
+    for at in range(len(frame))[-4:]:  # so that labels recur, which the reference remembers
+        for row in (frame.iloc[at], frame.iloc[at].to_dict(), frame[at : at + 1]):
+            assert_array_equal(reference.matrix(row).values, expected[at : at + 1])
+
+
+def test_a_label_that_recurs_gets_its_note_or_error_each_time():
+    table = pd.DataFrame({"a": ["p", "q", "1"], "b": ["q", "q", "p"]})
+    reference = dissim.fit(table, {"columns": {"*": "nominal"}})
+    for _ in range(2):
+        assert reference.matrix({"a": "p", "b": "p"}).values.tolist() == [[0.5, 1, 0.5]]
+        assert reference.matrix({"a": 1, "b": "q"}).values.tolist() == [[0.5, 0.5, 0.5]]
+        for new in ("z", True):  # to Python, True equals 1
+            result = reference.matrix({"a": new, "b": "q"})
+            assert result.values.tolist() == [[0.5, 0.5, 1]]
+            assert "labels that the reference lacks" in result.notes[0]
+        with pytest.raises(dissim.InputError, match="differ only by case"):
+            reference.matrix({"a": "P", "b": "q"})
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "Float64", "object", "category"])
+def test_a_frame_of_one_row_is_read_by_its_types(dtype):
+    reference = dissim.fit(pd.DataFrame({"x": [0, 0.1, 1]}), {"columns": {"x": "numeric"}})
+    row = pd.DataFrame({"x": [0.1]}).astype(dtype)
+    assert reference.matrix(row).values.tolist() == [[0.1, 0, 0.9]]
 
 
 def test_a_series_is_named_by_its_name():

@@ -60,6 +60,13 @@ def test_a_command_that_compares_no_rows_does_without_numba(arguments):
     assert imports_of(*arguments)[1] & {"numpy", "numba"} == {"numpy"}
 
 
+@pytest.mark.parametrize("command", ["compute", "neighbors"])
+def test_loops_that_are_compiled_already_run_without_numba(tmp_path, command):
+    arguments = command, *PENGUINS, "-o", tmp_path / "out.csv"
+    imports_of(*arguments)
+    assert imports_of(*arguments)[1] & HEAVY == {"numpy", "pyarrow"}
+
+
 def test_a_plain_run_does_without_pandas_and_rich(dissim):
     assert imports_of("compute", *PENGUINS, "-o", "m.csv")[1] & {"numpy", "pandas", "rich"} == {
         "numpy"

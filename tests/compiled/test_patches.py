@@ -14,7 +14,7 @@ from tests.random_tables import FLAGS, MIXED_SCHEMA, NUMBERS, mixed
 
 AVX_512, AVX2 = Processor("", "+avx2,+avx512f"), Processor("", "+avx2,-avx512f")
 NEON = Processor("", "", is_arm=True)
-SHAPES = [PatchShape(height, width) for height in (1, 2, 4) for width in (8, 16)]
+SHAPES = [PatchShape(height, width) for height in (1, 2, 4, 6) for width in (8, 16)]
 _CELLS = pd.DataFrame(np.random.default_rng(0).random((37, 70)))
 JOBS = {
     "gower": (mixed(37).assign(b=_CELLS[0] < 0.3), {"b": "asymmetric_binary"}, MIXED_SCHEMA),
@@ -35,6 +35,7 @@ def test_running_sums_take_half_the_registers(monkeypatch, processor, shapes):
     monkeypatch.setattr(patches, "PROCESSOR", processor)
     assert [PatchShape.holding(sums) for sums in (1, 2, 5)] == [PatchShape(*s) for s in shapes]
     assert all(PatchShape.holding(sums, 16) in SHAPES for sums in range(1, 6))
+    assert PatchShape.holding(1, is_lean=True) == PatchShape(6, shapes[0][1])
 
 
 @pytest.mark.parametrize("measure", JOBS)
@@ -43,7 +44,7 @@ def test_every_shape_gives_the_same_bytes(monkeypatch, measure):
     schema = schema | {"measure": measure, "columns": schema["columns"] | more}
     expected = matrix(frame, schema).values
     for shape in SHAPES:
-        monkeypatch.setattr(PatchShape, "holding", lambda *needs, shape=shape: shape)
+        monkeypatch.setattr(PatchShape, "holding", lambda *needs, shape=shape, **more: shape)
         assert_array_equal(matrix(frame, schema).values, expected)
 
 

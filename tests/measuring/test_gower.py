@@ -72,7 +72,7 @@ def test_a_rows_values_do_not_depend_on_its_batch(seed):
     assert_array_equal(np.vstack(batches), matrix(data, schema, against=reference).values)
 
 
-@pytest.mark.parametrize("rows", [1, 2, 15, 17, 65, 4100])
+@pytest.mark.parametrize("rows", [1, 2, 15, 17, 97, 4100])
 def test_layouts_and_threads_agree_across_tile_edges(rows):
     frame = mixed(rows)
     square = matrix(frame, MIXED_SCHEMA, threads=1).values
@@ -140,6 +140,21 @@ def test_equal_differences_are_equal_and_the_whole_range_is_one():
 @pytest.mark.parametrize("unit", [1e-320, 1e-200, 1e200, 4e307])
 def test_extreme_magnitudes(unit):
     assert_allclose(condensed({"x": np.array([0, 1, 4]) * unit}, {"x": "numeric"}), [0.25, 1, 0.75])
+
+
+@pytest.mark.parametrize("small", [1e-300, 1e-170, 1e-150, 0.25])
+@pytest.mark.parametrize("large", [1, 2.0**300, 2.0**330])
+def test_a_missing_cell_is_skipped_beside_numbers_of_any_size(small, large):
+    columns = {"x": [0, small * large, large, None], "y": [0, 0, 0, 1]}
+    found = condensed(columns, {"*": "numeric"})
+    assert found.tolist() == [small / 2, 0.5, 1, (1 - small) / 2, 1, 1]
+
+
+def test_a_missing_cell_is_skipped_beside_a_query_far_outside():
+    reference = pd.DataFrame({"x": [0, 1, None], "y": [0, 0, 1]})
+    query = pd.DataFrame({"x": [1e200, None], "y": [0, 0]})
+    found = matrix(query, {"columns": {"*": "numeric"}}, reference, measure="adjusted_euclidean")
+    assert found.values[0, 2] == found.values[1, 2] > 0
 
 
 def test_great_circle_from_lyon_to_paris():

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 import dissim_cli as dissim
 from dissim_cli.blocks.numbers import Angles
+from dissim_cli.engine import regions
 from dissim_cli.engine.passes import Engine, Threads
 from dissim_cli.errors import Notes
 from dissim_cli.jobs.job import Inputs, prepare
@@ -50,7 +51,7 @@ def searches(draw, kinds, measure="gower", similarity=False, gaps=("skip",)):
     # A bound that some pair has exactly, since ties are where a search goes wrong.
     share = draw(st.sampled_from([None, None, 0, 0.02, 0.3]))
     within = None if share is None else np.quantile(finite, abs(similarity - share), method="lower")
-    k = draw(st.sampled_from([1, 4, 40] + [None] * (within is not None)))
+    k = draw(st.sampled_from([1, 4, 16, 17, 40] + [None] * (within is not None)))
     groups = None
     if draw(st.booleans()):
         numbers = np.random.default_rng(0).integers(-1, 3, len(frame))
@@ -95,6 +96,22 @@ def check(case):
 @given(searches(EVERY_TYPE))
 def test_the_scans(case):
     check(case)
+
+
+@settings(max_examples=40)
+@given(searches(("numeric",), "euclidean"))
+def test_the_scans_of_squares(case):
+    check(case)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e-45, 0.1, 1e45, 1e200])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_squares_change_no_order_at_any_magnitude(monkeypatch, unit, threads):
+    monkeypatch.setattr(regions, "_LEAST_TASK_CELLS", 1)  # for several squares along a side
+    table = np.random.default_rng(0).integers(5, size=(400, 6)) * unit
+    job = prepare(Inputs(table, NUMBERS, measure="euclidean"), Notes())
+    assert job.matrix.for_search().holds_squares == (1e-50 < unit < 1e50)
+    check((job, job.matrix.to_array(), Search(5), threads))
 
 
 @settings(max_examples=150)
@@ -175,7 +192,7 @@ def probes(monkeypatch):
 
 def test_it_prunes_where_it_can_and_otherwise_scans(probes):
     random = np.random.default_rng(0)
-    for table in (random.random((8000, 2)), np.ones((8000, 3)), random.random((4000, 40))):
+    for table in (random.random((8000, 2)), np.ones((8000, 3)), random.random((10_000, 20))):
         dissim.neighbors(table, NUMBERS, k=2)
     assert [kept for _, kept in probes] == [True, True, False]
     assert max(work for work, kept in probes if kept) < 400
