@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dissim_cli.cli.no_sync import add_no_sync
+from dissim_cli.cli.no_sync import with_no_sync
 from dissim_cli.version import __version__
 
 COMMANDS = (
@@ -33,8 +33,7 @@ def make_app(asked: str = "") -> typer.Typer:
             app.add_typer(command, name=name)
         else:
             parser = getattr(module, "PARSER", None)
-            app.command(cls=parser, no_args_is_help=name != "measures")(command)
-    add_no_sync(app)
+            app.command(cls=parser, no_args_is_help=name != "measures")(with_no_sync(command))
     return app
 
 

@@ -7,6 +7,7 @@ import typer
 
 from dissim_cli.analysis.delta import MEASURES, REPRESENTATIVES
 from dissim_cli.cli import options as shared
+from dissim_cli.cli.no_sync import with_no_sync
 from dissim_cli.cli.options import comparing
 from dissim_cli.cli.row_options import MinCompared
 from dissim_cli.cli.session import session
@@ -25,6 +26,7 @@ _MOST_REPRESENTATIVES, _MOST_COLUMNS = 4, 15
 
 
 @delta.command(no_args_is_help=True)
+@with_no_sync
 def fit(
     data: shared.Data,
     schema: shared.SchemaFile,
@@ -102,6 +104,7 @@ def fit(
 
 
 @delta.command(no_args_is_help=True)
+@with_no_sync
 def predict(
     data: shared.Data,
     model: Annotated[

@@ -5,8 +5,6 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-import typer
-
 from dissim_cli.cli.options import running
 from dissim_cli.output.staging.syncing import syncing
 
@@ -16,16 +14,7 @@ NoSync = Annotated[
 ]
 
 
-def add_no_sync(app: typer.Typer) -> None:
-    for group in app.registered_groups:
-        if group.typer_instance:
-            add_no_sync(group.typer_instance)
-    for command in app.registered_commands:
-        if command.callback:
-            command.callback = _with_option(command.callback)
-
-
-def _with_option(command: Callable[..., Any]) -> Callable[..., Any]:
+def with_no_sync(command: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(command)
     if _WRITING_PARAMETERS.isdisjoint(signature.parameters):
         return command
