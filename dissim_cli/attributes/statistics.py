@@ -10,7 +10,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints
 from dissim_cli.attributes.base import Profile
 from dissim_cli.blocks.sparse_array import SparseArray
-from dissim_cli.tables.threads import thread_pool
+from dissim_cli.tables.threads import map_on_threads
 
 NumberCells: TypeAlias = Floats | SparseArray
 
@@ -122,8 +122,7 @@ def number_profiles(values: NumberCells) -> Iterator[Profile]:
     parts = _in_parts(values)
     if isinstance(values, SparseArray) or values.shape[1] < _CELLS_AT_ONCE:
         return chain.from_iterable(map(_profiles_of_part, parts))
-    with thread_pool() as pool:  # long columns are worth a thread each
-        return chain.from_iterable(pool.map(_profiles_of_part, parts))
+    return chain.from_iterable(map_on_threads(_profiles_of_part, parts))  # each is a long column
 
 
 def _profiles_of_part(part: NumberCells) -> list[Profile]:

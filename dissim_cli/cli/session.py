@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -51,6 +51,11 @@ class Session:
     def start_reading(self, table: Path) -> None:
         """Call it before the imports that the command needs."""
         self._resources.enter_context(reading_early(table))
+        import pyarrow
+
+        # Arrow's usual allocator takes huge pages, and clearing them slows both small and big jobs.
+        with suppress(NotImplementedError):
+            pyarrow.set_memory_pool(pyarrow.jemalloc_memory_pool())
 
     def engine(self, threads: int | None, scheduler: str | None = None) -> "Engine":
         import pyarrow

@@ -26,7 +26,8 @@ class MachineCode(NamedTuple):
     """The functions that they call in this process: Python's, C's, and perhaps Numba's own."""
 
     def can_link(self) -> bool:
-        _engine()  # which makes the process's own functions known to LLVM
+        if self.externals:
+            _engine()  # which makes the process's own functions known to LLVM
         return all(map(binding.address_of_symbol, self.externals))
 
     def link(self) -> Callable[[tuple[Any, ...]], float]:

@@ -190,13 +190,14 @@ def _shapes(
 
 
 def _measure(entry: Any, document: Document) -> tuple[str, dict[str, float]]:
-    block = {"name": entry} if isinstance(entry, str) else entry
-    given = validate(MeasureOptions, block, document, ("measure",), "`measure`")
+    options: dict[str, Any] = {"name": entry}
+    if not isinstance(entry, str):
+        given = validate(MeasureOptions, entry, document, ("measure",), "`measure`")
+        options = given.model_dump(by_alias=True, exclude_none=True)
     try:
-        measure = find_measure(given.name)
+        measure = find_measure(options.pop("name"))
     except InputError as error:
         raise InputError(replace(error.unworded[0], where=document.where("measure"))) from None
-    options = given.model_dump(by_alias=True, exclude_none=True, exclude={"name"})
     for key in options.keys() - measure.options.keys():
         takes = ", ".join(measure.options) or "none"
         message = f"{measure.name} has no option `{key}`; it takes {takes}."

@@ -11,7 +11,6 @@ from dissim_cli.tables.opening import TableSource, open_table
 from dissim_cli.tables.read_options import ReadOptions, is_pattern
 from dissim_cli.tables.shapes import LongOptions, ReshapedSource, TransposeOptions
 from dissim_cli.tables.table import Table
-from dissim_cli.tables.transposed import transposed
 from dissim_cli.text import fold, quote
 
 _NUMBERED = re.compile(r"column_\d+")
@@ -93,6 +92,8 @@ def _from_long(table: Table, schema: Schema, options: LongOptions) -> Table:
 
 
 def _transposed(table: Table, schema: Schema, options: TransposeOptions) -> Table:
+    from dissim_cli.tables.transposed import transposed
+
     headers, ignored = Headers(table), list[int]()
     for name in options.ignore:
         if is_pattern(name) and not headers.has(name):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import field
 from fnmatch import translate
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -86,6 +86,7 @@ def precedence(name: str) -> int:
     return name.count("*") + name.count("?") - len(name)
 
 
+@lru_cache(maxsize=1024)
 def pattern(name: str) -> re.Pattern[str]:
     """Matches folded names. Only `*` and `?` are special, as brackets are common in headers."""
     return re.compile(translate(fold(name).replace("[", "[[]")))

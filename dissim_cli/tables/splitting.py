@@ -22,7 +22,7 @@ from dissim_cli.tables.header import Record, looks_numeric
 from dissim_cli.tables.records import read_records
 from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
-from dissim_cli.tables.threads import thread_pool
+from dissim_cli.tables.threads import map_on_threads
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _END_OF_ROW = b"\x1e"
@@ -69,8 +69,7 @@ class _Body:
 
     @cached_property
     def lines(self) -> int:
-        with thread_pool() as pool:
-            return 1 + sum(pool.map(self._line_ends, self.parts()))
+        return 1 + sum(map_on_threads(self._line_ends, self.parts()))
 
     def _line_ends(self, part: slice) -> int:
         data, start, stop = self.data, part.start, part.stop
@@ -90,8 +89,7 @@ class _Body:
 
     def read_parts(self, read: Callable[[slice], Any | None]) -> Any | None:
         """One Arrow table of those that `read` makes of the parts, or None if it fails on any."""
-        with thread_pool() as pool:
-            tables = list(pool.map(read, self.parts()))
+        tables = map_on_threads(read, self.parts())
         if len(tables) > 1:
             pa.default_memory_pool().release_unused()  # or Arrow keeps its parser's buffers
         return None if any(table is None for table in tables) else pa.concat_tables(tables)
