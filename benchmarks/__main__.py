@@ -9,6 +9,7 @@ GROUPS = (
     "headline",
     "startup",
     "loops",
+    "release",
     "measures",
     "attributes",
     "text",

@@ -55,8 +55,13 @@ def run():
         frame, schema = real.load("adult")
         unfitted = baseline.call("neighbors", frame[:1], schema, 10, frame, runs=20)
         reference = dissim.fit(frame, schema)
-        for form, row in {"a Series": frame.iloc[0], "a DataFrame": frame[:1]}.items():
-            timing = repeated(partial(reference.neighbors, row), 100)
+        forms = {
+            "a Series": lambda at: frame.iloc[at],
+            "a DataFrame": lambda at: frame[at : at + 1],
+        }
+        for form, row_at in forms.items():
+            rows = iter([row_at(at) for at in range(501)])  # no row is asked for twice
+            timing = repeated(lambda rows=rows: reference.neighbors(next(rows)), 100)
             race.add(
                 f"One row's neighbours in a fitted Adult, {form}",
                 timing,

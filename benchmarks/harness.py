@@ -196,7 +196,7 @@ class Race(Table):
             peer,
             ratio,
             verdict,
-            size(max(ours.memory, 0)) if ours.memory > 1e6 else "",
+            size(ours.memory) if (ours.memory or 0) > 1e6 else "",
             share,
         )
 
