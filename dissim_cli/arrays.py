@@ -39,3 +39,16 @@ def row_totals(cells: Floats, start: Floats | float = 0.0) -> Floats:
         else:
             totals = np.cumsum(np.vstack([totals, cells[first : first + step]]), axis=0)[-1]
     return totals
+
+
+def reduce_columns(combine: np.ufunc, cells: Array) -> Array:
+    """One value for each column of an array of columns by rows. The order must not matter.
+
+    NumPy is slow on a few columns that are stored row by row, so many rows are taken as one.
+    """
+    columns, rows = cells.shape
+    if cells.flags.f_contiguous and columns > 1 and rows >= 4 * (step := 2**12 // columns) > 0:
+        whole = rows - rows % step
+        folded = combine.reduce(cells.T[:whole].reshape(-1, step * columns)).reshape(step, columns)
+        cells = np.concatenate([folded, cells.T[whole:]]).T
+    return np.asarray(combine.reduce(cells, axis=1))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
+from dissim_cli.arrays import Floats, Ints, reduce_columns
 from dissim_cli.attributes.base import Profile
 from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.tables.threads import map_on_threads
@@ -29,7 +29,7 @@ def filled(values: Floats) -> Floats:
 def extremes(values: NumberCells) -> tuple[Floats, Floats]:
     if isinstance(values, SparseArray):
         return values.reduce(np.fmin), values.reduce(np.fmax)
-    return np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    return reduce_columns(np.fmin, values), reduce_columns(np.fmax, values)
 
 
 def filled_columns(values: NumberCells) -> Iterator[tuple[Ints, Floats, int]]:

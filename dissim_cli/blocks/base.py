@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats, Ints, Mask
+from dissim_cli.arrays import Array, Floats, Ints, Mask, reduce_columns
 from dissim_cli.blocks.terms import Coverage, ExtraTerm, Term, TermRules
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.frozen import frozen
@@ -106,7 +106,7 @@ class Block(ABC):
         return np.asarray(self.observed.sum(axis=0))
 
     def empty_columns(self) -> Mask:
-        return np.asarray(~self.observed.any(axis=1))
+        return ~reduce_columns(np.logical_or, self.observed)
 
     def arrays(self) -> dict[str, Array]:
         values = ((field.name, getattr(self, field.name)) for field in fields(self))

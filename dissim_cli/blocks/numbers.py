@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from dissim_cli.arrays import Array, Floats, Ints
+from dissim_cli.arrays import Array, Floats, Ints, reduce_columns
 from dissim_cli.blocks.base import Block, row_keys
 from dissim_cli.blocks.sparse_array import SparseArray
 from dissim_cli.blocks.terms import (
@@ -90,7 +90,7 @@ class Numbers(Block):
 
     def lowest(self) -> Floats:
         """Of each column's standardised values, or NaN if it has none."""
-        return np.asarray(np.fmin.reduce(self.standardised(), axis=1))
+        return reduce_columns(np.fmin, self.standardised())
 
     def totals(self) -> Floats:
         """Of each column's standardised values."""

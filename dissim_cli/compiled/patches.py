@@ -36,7 +36,9 @@ def lanewise(formula: Callable[..., Any]) -> Any:
         shapes = (kind for kind in (first, *others) if isinstance(kind, Lanes))
         return next((shape._replace(dtype="float64") for shape in shapes), float)
 
-    return instruction(result)(partial(trace, formula, PROCESSOR.vector_floats))
+    return instruction(result)(
+        partial(trace, formula, PROCESSOR.vector_floats * PROCESSOR.registers // 16)
+    )
 
 
 def counting(formula: Callable[..., Any]) -> Any:

@@ -64,8 +64,11 @@ class VectorMeasure(Measure):
         return self.term in (_PRODUCT, _SQUARED_DIFFERENCE) and not self.base
 
 
-def _divergence(share: Value, mean: Value) -> Value:
-    return where(share.equals(0), 0, share * log(share / mean))
+def _divergences(p: Value, q: Value) -> Value:
+    """Over their mean, the two shares are 1 + lead and 1 - lead, which takes one division."""
+    lead = (p - q) / (p + q)
+    first, second = (where(ratio > 0, log(ratio), 0) for ratio in (1 + lead, 1 - lead))
+    return p * first + q * second
 
 
 _PRODUCT: Formula = lambda x, y: x * y
@@ -193,7 +196,7 @@ VECTORS = [
         formula="sqrt(sum(w*(p*log(p/m) + q*log(q/m))) / 2), with p and q the rows' shares and "
         "m their mean",
         prepare=shares,
-        term=lambda x, y: _divergence(x, (x + y) * 0.5) + _divergence(y, (x + y) * 0.5),
+        term=_divergences,
         dissimilarity=lambda total: sqrt(maximum(0, total / 2)),
         range=Range(0, 0.8326),
         non_negative=True,

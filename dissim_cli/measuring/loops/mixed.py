@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from dissim_cli.arrays import Floats, Ints
+from dissim_cli.arrays import Floats, Ints, reduce_columns
 from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
@@ -44,6 +44,9 @@ from dissim_cli.measuring.loops.mixed_kernels import (
     MixedVariant,
 )
 from dissim_cli.measuring.mixed import Mixed
+
+_LEAST_MARKED_ROWS = 4
+"""For fewer, marking the other table takes longer than it saves."""
 
 
 class MixedLayout:
@@ -92,9 +95,7 @@ class MixedLayout:
     @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
         lows, highs = (
-            np.concatenate(
-                [NO_WEIGHTS, *(end.reduce(part, axis=1, initial=np.nan) for part in self._values)]
-            )
+            np.concatenate([NO_WEIGHTS, *(reduce_columns(end, part) for part in self._values)])
             for end in (np.fmin, np.fmax)
         )
         return lows, highs
@@ -107,6 +108,7 @@ class MixedLayout:
     def weights(self) -> TermWeights:
         coverage, terms, weights = self._coverage, self.terms, self.number_weights
         groups = WeightGroups.of(terms.label_weights, terms.flags.weights, coverage.weights)
+        assert len(groups.weights), "the loop reads the first group unasked"
         whole = float(coverage.total_weight - self._spare_weight)
         if self._is_capped:
             return TermWeights(whole, groups, reciprocals(self.spreads, weights), self.spreads)
@@ -126,6 +128,8 @@ def _care_for(left: MixedLayout, right: MixedLayout, is_capped: bool) -> int:
                 return CAREFUL
     if not (left.has_missing or right.has_missing):
         return PLAIN
+    if left.terms.rows < _LEAST_MARKED_ROWS:
+        return CAREFUL
     needed = right.marked_factors, left.marked_numbers, right.marked_numbers
     return CAREFUL if any(part is None for part in needed) else MARKED
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from dissim_cli.compiled.arithmetic import Operand, Value, add_ones, add_to, maximum, minimum
+from dissim_cli.compiled.callees import inlined
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import PatchShape, counting, lanewise
 from dissim_cli.frozen import frozen
@@ -55,13 +56,12 @@ class MixedVariant(Variant):
         the weight."""
         measure = self.formula.measure
         difference = marked_difference(x, y) if care == MARKED else abs(x - y)
-        if care == CAREFUL:
-            difference = maximum(difference, zero)  # NaN becomes 0
-        if not measure.is_capped:
-            return add_to(total, measure.term(difference * factor, self.formula.p) * setting)
-        return add_to(
-            total, (minimum(difference, setting) if care == CAREFUL else difference) * factor
-        )
+        if care == CAREFUL:  # NaN passes the cap, and then becomes 0
+            capped = minimum(setting, difference) if measure.is_capped else difference
+            difference = maximum(capped, zero)
+        if measure.is_capped:
+            return add_to(total, difference * factor)
+        return add_to(total, measure.term(difference * factor, self.formula.p) * setting)
 
     def count_coverage(self, counts: list[Value], mine: Any, theirs: Any) -> list[Value]:
         (differing, compared), (observed, counted), (they_observe, they_count) = (
@@ -83,16 +83,14 @@ class MixedVariant(Variant):
 
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
         down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
-        down_two, across_two = shape.down(2), shape.across(2)
         add_plain, add_marked, add_carefully = (
             lanewise(partial(self.add_difference, care=care)) for care in range(3)
         )
-        count_coverage, finish = counting(self.count_coverage), lanewise(self.finish)
-        zero_counts = shape.zero_counts(16)
+        count, finish = self._counter(shape), lanewise(self.finish)
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
             left, right, (whole, (weights, ends), factors, settings), care = operands
-            zero = whole * 0  # a constant would cost AVX2 a second instruction for each maximum
+            zero = float(ends[0, 0])  # with a constant, each maximum would take two instructions
             total = load(extras, i, j) if len(extras) else filled(0.0)
             if care == CAREFUL:
                 for k in range(len(factors)):
@@ -106,24 +104,39 @@ class MixedVariant(Variant):
                 for k in range(len(factors)):
                     x, y = down(left.numbers, row, k), across(right.numbers, column, k)
                     total = add_marked(total, x, y, factors[k], settings[k])
-            compared = filled(0.0)
-            for group in range(len(weights)):
-                differing = zero_counts()
-                for k in range(ends[group, LABELS], ends[group + 1, LABELS]):
-                    a, b = down(left.labels, row, k), across(right.labels, column, k)
-                    differing = count_mismatch(differing, a, b)
-                for k in range(ends[group, FLAGS], ends[group + 1, FLAGS]):
-                    mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
-                    differing = _count_flags(differing, mine, theirs)
-                counts = differing, zero_counts()
-                for k in range(ends[group, COVERAGE], ends[group + 1, COVERAGE]):
-                    mine = down_two(left.coverage, row, k)
-                    counts = count_coverage(counts, mine, across_two(right.coverage, column, k))
-                total = add_weighted(total, counts[0], weights[group])
-                compared = add_weighted(compared, counts[1], weights[group])
+            # Most tables have one weight, so the first is taken outside the loop, in registers.
+            differing, shared = count(left, right, row, column, ends, 0)
+            total = add_weighted(total, differing, weights[0])
+            compared = add_weighted(filled(0.0), shared, weights[0])
+            for group in range(1, len(weights)):
+                differing, shared = count(left, right, row, column, ends, group)
+                total = add_weighted(total, differing, weights[group])
+                compared = add_weighted(compared, shared, weights[group])
             return finish(total, compared, whole)
 
         return patch
+
+    def _counter(self, shape: PatchShape) -> Callable[..., Any]:
+        """A function for kernels: how many of a group's columns differ, and how many count."""
+        down, across, zero_counts = shape.down(), shape.across(), shape.zero_counts(16)
+        down_two, across_two = shape.down(2), shape.across(2)
+        count_coverage = counting(self.count_coverage)
+
+        def count(left: Any, right: Any, row: int, column: int, ends: Any, group: int) -> Any:
+            differing = zero_counts()
+            for k in range(ends[group, LABELS], ends[group + 1, LABELS]):
+                a, b = down(left.labels, row, k), across(right.labels, column, k)
+                differing = count_mismatch(differing, a, b)
+            for k in range(ends[group, FLAGS], ends[group + 1, FLAGS]):
+                mine, theirs = down_two(left.flags, row, k), across_two(right.flags, column, k)
+                differing = _count_flags(differing, mine, theirs)
+            counts = differing, zero_counts()
+            for k in range(ends[group, COVERAGE], ends[group + 1, COVERAGE]):
+                mine = down_two(left.coverage, row, k)
+                counts = count_coverage(counts, mine, across_two(right.coverage, column, k))
+            return counts
+
+        return inlined(count)
 
 
 @counting
