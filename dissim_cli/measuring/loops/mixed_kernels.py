@@ -40,7 +40,7 @@ class MixedVariant(Variant):
 
     @property
     def patch_shape(self) -> PatchShape:
-        return PatchShape.holding(1, WIDTH)  # fewer 16-bit counts would not fill a register
+        return PatchShape.holding(2, WIDTH)  # fewer 16-bit counts would not fill a register
 
     def add_difference(
         self,
@@ -91,6 +91,8 @@ class MixedVariant(Variant):
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
             left, right, (whole, (weights, ends), factors, settings), care = operands
             zero = float(ends[0, 0])  # with a constant, each maximum would take two instructions
+            # Most tables have one weight. Counted first, it is ready by the time that it is added.
+            differing, shared = count(left, right, row, column, ends, 0)
             total = load(extras, i, j) if len(extras) else filled(0.0)
             if care == CAREFUL:
                 for k in range(len(factors)):
@@ -104,8 +106,6 @@ class MixedVariant(Variant):
                 for k in range(len(factors)):
                     x, y = down(left.numbers, row, k), across(right.numbers, column, k)
                     total = add_marked(total, x, y, factors[k], settings[k])
-            # Most tables have one weight, so the first is taken outside the loop, in registers.
-            differing, shared = count(left, right, row, column, ends, 0)
             total = add_weighted(total, differing, weights[0])
             compared = add_weighted(filled(0.0), shared, weights[0])
             for group in range(1, len(weights)):
