@@ -41,4 +41,5 @@ $(BIN)/pip:
 
 $(VENV)/with-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.$(if $(filter base,$*),,[$*])'
+	$(BIN)/python -m compileall -q dissim_cli
 	touch $@

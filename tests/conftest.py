@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import sys
@@ -14,6 +15,8 @@ ROOT = Path(__file__).parent.parent
 STORED = ROOT / "tests" / "stored"
 PENGUINS = (ROOT / "sample_data" / "penguins.csv", "-s", ROOT / "schemas" / "penguins.yaml")
 COMMAND = (sys.executable, "-m", "dissim_cli")
+
+gc.set_threshold(100_000)  # with so many libraries loaded, collecting often slows the suite
 
 settings.register_profile(
     "seeded",

@@ -26,10 +26,12 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
         blocks = [np.concatenate(blocks, dtype=dtype, casting="unsafe")]
     for block in blocks:
         part, at = panels[:, at : at + len(block)], at + len(block)
-        if whole:
-            part[:whole] = (
-                block[:, : whole * WIDTH].reshape(len(block), whole, WIDTH).swapaxes(0, 1)
-            )
+        cells = block[:, : whole * WIDTH]
+        if whole > 1 and block.dtype == dtype and block.flags.c_contiguous:
+            strip = f"V{WIDTH * block.itemsize}"  # copied as one item, a strip takes a third less
+            part[:whole].view(strip)[..., 0] = cells.view(strip).T
+        elif whole:
+            part[:whole] = cells.reshape(len(block), whole, WIDTH).swapaxes(0, 1)
         if rows % WIDTH:
             part[whole] = block[:, -1:]
             part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]

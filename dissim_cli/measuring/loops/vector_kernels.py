@@ -32,6 +32,7 @@ from dissim_cli.measuring.loops.family import Variant
 
 SAFE_TOTAL = 1e-280
 """A sum of powers below this has lost terms to underflow. Above its reciprocal it may overflow."""
+_COLUMNS_AHEAD = 16
 
 
 class VectorPanels(NamedTuple):
@@ -123,11 +124,13 @@ class VectorVariant(Variant):
             left, right, weights = operands
             zero = filled(0.0)
             sums = zero, zero, down(left.own, row, 0), across(right.own, column, 0), zero
-            # The patches down a tile each fetch a part of the next panel, before any waits for it.
             count = len(weights.weights)
-            ahead = ((column | WIDTH - 1) + 1 + (i // height & WIDTH - 1)) * count
+            # The patches down a tile each ask for a share of the next panel on the right.
+            next_panel = _first_cell(column + WIDTH, count) + (i // height & WIDTH - 1) * count
+            next_cells = _first_cell(row, count) + _COLUMNS_AHEAD * WIDTH + (row & WIDTH - 1)
             for k in range(count):
-                prefetch(right.values, ahead + k)
+                prefetch(right.values, next_panel + k)
+                prefetch(left.values, next_cells + k * WIDTH)
                 x, y = down(left.values, row, k), across(right.values, column, k)
                 sums = step(sums, x, y, weights.multipliers[k], weights.weights[k])
             values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], weights.whole)
@@ -165,6 +168,12 @@ class VectorVariant(Variant):
         value = largest * rootless.finish(shares, shares, shares, shares, compared, whole)
         value = sqrt(value) if self.formula.sqrt else value
         return where(_needs_rescue(total, largest), value, plain)
+
+
+@inlined
+def _first_cell(row: int, columns: int) -> int:
+    """Of the panel that holds a row, counting through all the panels' cells."""
+    return (row & -WIDTH) * columns
 
 
 def _is_safe(total: Value) -> Value:
