@@ -1,3 +1,3 @@
-from dissim_cli.cli.main import main
+from dissim_cli.cli.main import run
 
-main()
+run()

@@ -133,7 +133,8 @@ class StoredModel:
             if self.unlisted:  # where all rows are alike, so is any centre of theirs
                 added = self.unlisted.take(np.zeros(count, np.int64))
                 encoded = encoded + rows_document(coding.numbers(added) if coding else added)
-            rows = rows_from(encoded, coding.numbers(one_row) if coding else one_row, count)
+            template = coding.numbers(one_row) if coding else one_row
+            rows = rows_from(encoded, template, count, self.fitted.schema.long is not None)
             if damaged := [block.name for block in rows.blocks if not _is_sound(block)]:
                 raise ValueError(f"the cells or the scale of {quote(damaged[0])}")
         return Prototypes(config, rows, coding)

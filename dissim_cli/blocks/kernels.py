@@ -1,6 +1,6 @@
 """The blocks' compiled loops.
 
-Blocks import these only when they run one, so that reading a table does not wait for Numba.
+Blocks import these only when they run one, so that reading a table does not wait for LLVM.
 """
 
 from functools import cache

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 
 _LIBRARY_SETTINGS = {
     "PYDANTIC_DISABLE_PLUGINS": "__all__",  # looking for them opens every installed package
@@ -13,14 +14,35 @@ _LIBRARY_SETTINGS = {
 
 
 def main() -> None:
+    """The `dissim` script. It owns the process, and ends it without freeing Python's objects."""
+    exit_codes: list[int] = []
+    atexit.register(_exit_at_once, exit_codes)  # before any library's handler, so it runs after
+    try:
+        run()
+    except SystemExit as stop:
+        if isinstance(stop.code, int):
+            exit_codes.append(stop.code)
+        raise
+
+
+def run() -> None:
+    """The command that `sys.argv` names. It ends by raising SystemExit."""
     gc.set_threshold(500_000)  # collecting while the libraries load is a tenth of a small run
     for name, value in _LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
     _prepare_standard_streams()
-    exit_codes: list[int] = []
-    atexit.register(_exit_at_once, exit_codes)  # the first to be registered runs last
-    exit_codes.append(_run())
-    sys.exit(exit_codes[0])
+    from dissim_cli.cli.app import make_app
+    from dissim_cli.cli.session import report_error
+
+    try:
+        try:
+            make_app(*sys.argv[1:2])(prog_name="dissim")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:  # from printing outside a command's session, as help does
+        sys.exit(report_error(error))
+    finally:
+        gc.freeze()  # or Python collects once more on the way out
 
 
 def _prepare_standard_streams() -> None:
@@ -34,24 +56,9 @@ def _prepare_standard_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def _run() -> int:
-    from dissim_cli.cli.app import make_app
-    from dissim_cli.cli.session import report_error
-
-    try:
-        try:
-            make_app(*sys.argv[1:2])(prog_name="dissim")
-        finally:
-            sys.stdout.flush()
-    except OSError as error:  # from printing outside a command's session, as help does
-        return report_error(error)
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    return 0
-
-
 def _exit_at_once(exit_codes: list[int]) -> None:
-    """Outputs are closed, and the libraries' own handlers have run. Freeing every object one by one
-    would only take time."""
-    if exit_codes:  # else the run ended in an exception, and Python knows the code
+    if exit_codes:  # else the run ended in an exception, and Python sets the code
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
         os._exit(exit_codes[0])

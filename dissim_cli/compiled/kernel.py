@@ -1,6 +1,7 @@
 """Kernels: functions that Numba compiles on first use, and that are then kept on disk."""
 
 import hashlib
+import importlib.util
 import linecache
 import logging
 import os
@@ -71,7 +72,7 @@ class Kernel:
             from dissim_cli.compiled import compiler
 
             compiler.load_runtime()
-            if code is None:
+            if code is None or not code.can_link():
                 logging.getLogger("dissim").info(
                     "compiling the loops for this processor, which later runs skip"
                 )
@@ -82,7 +83,7 @@ class Kernel:
     def cache_name(self, kinds: list[Kind]) -> str:
         """It holds all that the code depends on, so that stale or foreign code cannot run."""
         source = self._function.source
-        tools = llvmlite.__version__, sys.implementation.cache_tag, sys.platform
+        tools = _numba_version(), llvmlite.__version__, sys.implementation.cache_tag, sys.platform
         settings = [os.environ.get(name) for name in _NUMBA_SETTINGS]
         identity = source.__qualname__, self._variant, kinds, _source_digest()
         digest = hashlib.sha256(repr((identity, PROCESSOR, tools, settings)).encode()).hexdigest()
@@ -94,6 +95,14 @@ def identify(formula: Callable[..., Any]) -> str:
     code = formula.__code__
     source = hashlib.sha256("".join(linecache.getlines(code.co_filename)).encode()).hexdigest()
     return f"{formula.__module__}.{formula.__qualname__} {code.co_firstlineno} {source}"
+
+
+@cache
+def _numba_version() -> bytes:
+    """The file that states it, as importing Numba or its metadata is slow."""
+    spec = importlib.util.find_spec("numba")
+    assert spec and spec.origin
+    return Path(spec.origin).with_name("_version.py").read_bytes()
 
 
 @cache

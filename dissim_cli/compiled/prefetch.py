@@ -1,4 +1,4 @@
-"""Asking for memory ahead of its use, in loops that jump about in a large array."""
+"""Asking for memory ahead of its use, where the processor cannot foresee it."""
 
 from typing import Any
 

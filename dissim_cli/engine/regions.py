@@ -110,11 +110,15 @@ def _grid(matrix: TileSource, upper: bool, pairs: int, width: int) -> RegionGrid
     shared_out = max(matrix.shape[0] // _LEAST_TASKS, _LEAST_TASK_CELLS // (width * columns))
     # A wide table gets fewer pairs, but enough rows to make each cell that is loaded pay.
     brief = max(pairs * _USUAL_COLUMNS // (width * columns), TILE_ROWS)
-    wanted, most = max(min(shared_out, brief), PATCH_ROWS), pairs // width
+    height = _rounded_height(min(shared_out, brief), most=pairs // width)
+    return RegionGrid(matrix.shape, height, width, upper)
+
+
+def _rounded_height(wanted: int, most: int) -> int:
+    """Up to whole tiles if that no more than doubles it, and else to half tiles or to patches."""
+    wanted = max(wanted, PATCH_ROWS)
     step = next((step for step in _HEIGHT_STEPS if step <= min(2 * wanted, most)), ROW_STEP)
-    return RegionGrid(
-        matrix.shape, max(min(-(-wanted // step), most // step), 1) * step, width, upper
-    )
+    return step * max(min(math.ceil(wanted / step), most // step), 1)
 
 
 def _cut(span: range, step: int) -> Iterator[range]:

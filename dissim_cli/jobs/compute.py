@@ -18,7 +18,8 @@ from dissim_cli.measuring.tile_source import TileSource
 from dissim_cli.output.documents import write_json
 from dissim_cli.output.formats import matrix_writer
 from dissim_cli.output.matrices import MatrixOutput, MatrixWriter, Storage, require_layout
-from dissim_cli.output.staging import Staging, beside, is_stream, require_room, side_files
+from dissim_cli.output.staging import Staging, is_stream, require_room
+from dissim_cli.side_files import SUMMARY, beside
 from dissim_cli.text import size
 from dissim_cli.wording import argument, command
 
@@ -47,7 +48,7 @@ class Outputs:
             )
         if self.summary or self.no_summary or self.matrix is None or is_stream(self.matrix):
             return self.summary
-        return beside(self.matrix, side_files.SUMMARY)
+        return beside(self.matrix, SUMMARY)
 
 
 @frozen

@@ -22,11 +22,11 @@ from dissim_cli.jobs.thin import note_thin, require_share
 from dissim_cli.jobs.uncompared import without_weight
 from dissim_cli.measuring.thin import observed_weights, thin_rows
 from dissim_cli.measuring.tile_source import TileSource
-from dissim_cli.output.staging.side_files import SUFFIXES
 from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema, SchemaSource
 from dissim_cli.schema.reading import read_table
 from dissim_cli.search.request import least_weight
+from dissim_cli.side_files import SUFFIXES
 from dissim_cli.tables import arrow
 from dissim_cli.tables.opening import TableSource, is_path, open_table, require_one_standard_input
 from dissim_cli.tables.read_options import ReadOptions

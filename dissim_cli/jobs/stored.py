@@ -161,20 +161,22 @@ def rows_document(table: EncodedTable) -> list[dict[str, Any]]:
     return documents
 
 
-def rows_from(documents: list[dict[str, Any]], like: EncodedTable, count: int) -> EncodedTable:
+def rows_from(
+    documents: list[dict[str, Any]], like: EncodedTable, count: int, is_long: bool = False
+) -> EncodedTable:
     """`like` is any table under the same fitted measure. It gives all but the cells."""
     columns = like.take(np.arange(0)).columns()
     return EncodedTable(
-        _column(c, stored, count) for c, stored in zip(columns, documents, strict=True)
+        _column(c, stored, count, is_long) for c, stored in zip(columns, documents, strict=True)
     )
 
 
-def _column(template: Block, stored: dict[str, Any], count: int) -> Block:
+def _column(template: Block, stored: dict[str, Any], count: int, is_long: bool) -> Block:
     # The kernels trust these shapes.
     cells: dict[str, Any] = {"far_outside": None}
     for key, like in _cell_arrays(template).items():
         cells[key] = np.array([stored[_STORED_NAMES.get(key, key)]], like.dtype)
-        if isinstance(template, Compositions) and key == "shares":
+        if is_long and isinstance(template, Compositions) and key == "shares":
             cells[key] = _with_parts(cells[key], like.shape[1])
         if cells[key].shape != (*like.shape[:-1], count):
             raise ValueError(f"`{key}` does not fit the representatives")

@@ -39,7 +39,7 @@ class PairwiseMatrix(TileSource):
 
     def among(self, rows: Ints, columns: Ints | None = None) -> "PairwiseMatrix":
         right = None if columns is None else self.right.take(columns)
-        return PairwiseMatrix(self.config, self.left.take(rows), right)
+        return type(self)(self.config, self.left.take(rows), right)
 
     def for_search(self) -> TileSource:
         config = family_of(self.config).of_squares(self.left, self.right)

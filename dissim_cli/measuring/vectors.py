@@ -67,6 +67,7 @@ class VectorMeasure(Measure):
 def _divergences(p: Value, q: Value) -> Value:
     """Over their mean, the two shares are 1 + lead and 1 - lead, which takes one division."""
     lead = (p - q) / (p + q)
+    lead = lead + 3 - 3  # rounded so that both are exact, which keeps near rows' small values
     first, second = (where(ratio > 0, log(ratio), 0) for ratio in (1 + lead, 1 - lead))
     return p * first + q * second
 

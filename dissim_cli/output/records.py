@@ -12,7 +12,8 @@ from dissim_cli.errors import Notes
 from dissim_cli.output.cells import Dialect, lines, number_cells
 from dissim_cli.output.documents import to_json
 from dissim_cli.output.extensions import TABLE_FORMATS, choose_format
-from dissim_cli.output.staging import Staging, beside, is_stream, side_files
+from dissim_cli.output.staging import Staging, is_stream
+from dissim_cli.side_files import IDS, SUMMARY, beside
 from dissim_cli.tables import arrow
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
@@ -63,7 +64,7 @@ class SummarisedTable(TableOutput):
         self, staging: Staging, path: Path, format_name: str | None, raw_labels: bool
     ) -> None:
         super().__init__(staging, path, format_name, raw_labels)
-        self.paths = [path] if is_stream(path) else [path, beside(path, side_files.SUMMARY)]
+        self.paths = [path] if is_stream(path) else [path, beside(path, SUMMARY)]
         self._summaries = [staging.open(summary) for summary in self.paths[1:]]
 
     def write_with(self, batch: Batch, summary: dict[str, Any], notes: Notes) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def write_ids(
 ) -> None:
     """Beside an output that has no room for them: its rows' IDs, and then the reference's."""
     if not is_stream(out):
-        for suffix, column in zip(side_files.IDS, ids, strict=False):
+        for suffix, column in zip(IDS, ids, strict=False):
             TableOutput(staging, beside(out, suffix), "csv", raw_labels).write(
                 {"id": column}, notes
             )

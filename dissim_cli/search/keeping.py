@@ -30,7 +30,11 @@ from dissim_cli.search.request import Found
 
 class Kept(NamedTuple):
     """Each slot's k best, as a heap with the worst on top. With k = 0, every candidate within a
-    slot's threshold is added to `links` instead."""
+    slot's threshold is added to `links` instead.
+
+    A heap that fits a strip is kept sorted, worst first. Inserting there rewrites the places that
+    follow the slot, so the arrays need room after them, and take one thread at a time.
+    """
 
     values: Floats
     rows: Floats
@@ -44,7 +48,7 @@ class Kept(NamedTuple):
     def empty(cls, slots: int, k: int, limits: Floats | float) -> "Kept":
         thresholds = np.full((2, padded(slots)), math.inf)
         thresholds[0, :slots], thresholds[0, slots:] = limits, math.nan
-        spare = np.full((2, slots * k + WIDTH + 1), math.inf)  # for `_insert` to read past the end
+        spare = np.full((2, slots * k + WIDTH + 1), math.inf)
         values, rows = (line[: slots * k].reshape(slots, k) for line in spare)
         values[:] = thresholds[0, :slots, None]
         return cls(values, rows, thresholds, np.empty((0, 3)), np.zeros(1, np.int64))
@@ -114,9 +118,10 @@ _moved_up = lanewise(lambda cells, behind, lane, place: where(lane < place, behi
 
 @inlined
 def _insert(kept: Kept, slot: int, value: float, row: float) -> None:
-    """In place of the worst. A heap that fits a strip is kept sorted, which takes no branch."""
+    """In place of the worst of a sorted heap, with no branch."""
     values, rows = strip(kept.values, slot, 0), strip(kept.rows, slot, 0)
-    place = lane_count(beats(value, row, values, rows) & (1 << kept.values.shape[1]) - 1) - 1
+    own_lanes = (1 << kept.values.shape[1]) - 1
+    place = lane_count(beats(value, row, values, rows) & own_lanes) - 1
     values = _moved_up(values, strip(kept.values, slot, 1), lane_numbers(), place)
     rows = _moved_up(rows, strip(kept.rows, slot, 1), lane_numbers(), place)
     store(kept.values, slot, 0, values)

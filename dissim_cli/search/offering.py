@@ -61,6 +61,7 @@ def offer_tile(
 _signed = lanewise(lambda values, sign: values * sign)
 _lower, _root = lanewise(minimum), lanewise(sqrt)
 _above_square = lanewise(lambda limit: limit * limit * (1 + 1e-15))
+"""Past every square whose root rounds to the limit."""
 _may_beat = any_lane(lambda values, worst: values <= worst)
 
 
@@ -84,6 +85,7 @@ def _offer(
             limit = _above_square(limit) if squares else limit
             for j in range(0, width, WIDTH):
                 values = _signed(strip(tile, i, j), sign)
+                # Its place is always written, and stays only if the count moves on.
                 listed[0, for_rows] = listed[1, for_columns] = i << _PLACE_BITS | j
                 for_rows += np.uint64(_may_beat(values, limit))
                 if len(of_columns.values):

@@ -17,6 +17,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from dissim_cli.errors import InputError, refusal, require_extra
+from dissim_cli.side_files import REFERENCE_IDS, ROW_IDS, SUMMARY, beside
 from dissim_cli.stored_matrices.columns import PAIR_NAMES, VALUE_NAMES, from_columns, is_long
 from dissim_cli.stored_matrices.delimited import find_delimiter, read_square, split_line
 from dissim_cli.stored_matrices.phylip import read_phylip
@@ -42,7 +43,7 @@ def read_matrix_file(path: Path) -> Contents:
     if path.is_dir():
         found = _read_zarr(path, name)
         return replace(found, provenance=provenance | found.provenance)
-    if provenance.get("against") or _beside(path, ".reference_ids.csv").exists():
+    if provenance.get("against") or beside(path, REFERENCE_IDS).exists():
         raise two_tables(name)
     found = _read_raw(path, ids, name) if path.suffix == ".bin" else _read_by_contents(path, name)
     if found.ids is None and ids is None and provenance:
@@ -200,12 +201,8 @@ def _read_zarr(path: Path, name: str) -> Contents:
     return Contents(array, attributes.pop("ids", None), provenance=attributes)
 
 
-def _beside(path: Path, suffix: str) -> Path:
-    return Path(f"{path}{suffix}")
-
-
 def _summary_beside(path: Path) -> dict[str, Any]:
-    if not (file := _beside(path, ".summary.json")).is_file():
+    if not (file := beside(path, SUMMARY)).is_file():
         return {}
     try:
         summary = orjson.loads(file.read_bytes())
@@ -215,7 +212,7 @@ def _summary_beside(path: Path) -> dict[str, Any]:
 
 
 def _ids_beside(path: Path) -> list[str] | None:
-    if not (file := _beside(path, ".ids.csv")).is_file():
+    if not (file := beside(path, ROW_IDS)).is_file():
         return None
     text = file_contents.decode(file.read_bytes(), str(file))
     try:
@@ -225,7 +222,7 @@ def _ids_beside(path: Path) -> list[str] | None:
 
 
 def _no_ids(path: Path) -> InputError:
-    lost = printable(_beside(path, ".ids.csv").name)
+    lost = printable(beside(path, ROW_IDS).name)
     message = f"its IDs should be beside it in {lost}, and there is no such file."
     return refusal(message, "keep the two files together", where=printable(str(path)))
 

@@ -133,3 +133,12 @@ def test_a_missing_extra_says_what_to_install(dissim, monkeypatch, arguments, ex
         f'pip install ".[{extra}]"'
         in dissim(*arguments, PENGUINS[0], "-s", schema, exit_code=2).stderr
     )
+
+
+@pytest.mark.parametrize(("arguments", "code"), [(["--version"], 0), (["measures", "nothing"], 2)])
+def test_the_scripts_quick_exit_keeps_its_code_and_later_output(arguments, code):
+    program = "from dissim_cli.cli.main import main\ntry: main()\nfinally: print('after', end='')"
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    command = [sys.executable, "-c", program, *arguments]
+    done = subprocess.run(command, capture_output=True, env=buffered)
+    assert (done.returncode, done.stdout[-5:]) == (code, b"after")

@@ -40,3 +40,13 @@ def test_it_survives_pickling_and_a_model(name):
     left = fitted.read(frame[30:], Notes()).compared
     again = PairwiseMatrix(fitted.config, left, rows_from(rows, left, 30))
     assert_array_equal(again.to_array(), expected)
+
+
+def test_stored_shares_that_lack_a_part_are_refused():
+    frame = pd.DataFrame({"a": [1, 2], "b": [1, 0], "c": [2, 2]})
+    schema = {"columns": {"diet": {"type": "shares", "columns": ["a", "b", "c"]}}}
+    table = prepare(Inputs(frame, schema), Notes()).left
+    (stored,) = rows_document(table)
+    stored["shares"].pop()
+    with pytest.raises(ValueError, match="does not fit"):
+        rows_from([stored], table, 2)

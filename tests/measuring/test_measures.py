@@ -427,3 +427,13 @@ def test_a_high_power_of_a_scaled_column():
 def test_pearson_centres_a_pair_on_its_shared_cells():
     rows = [[1e12, 1, 2, 4], [np.nan, 2, 4, 8], [9, 0.1, 0.1, 0.1], [1, np.nan, np.nan, np.nan]]
     assert_array_equal(square(rows, "pearson")[1], [0, 0, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("lead", [2.0**-20, 2.0**-30, 2.0**-40])
+def test_jensen_shannon_of_nearly_equal_rows(lead):
+    first = np.array([0.1, 0.2, 0.3, 0.4])
+    second = first + lead * np.array([1, -1, 1, -1])
+    # To first order, it is the root of sum((p - q)^2 / (p + q)) / 4.
+    expected = np.sqrt(((first - second) ** 2 / (first + second)).sum() / 4)
+    found = matrix(np.array([first, second]), measure="jensen_shannon").values
+    assert found[0, 1] == found[1, 0] == pytest.approx(expected, rel=1e-9, abs=1e-15)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -115,8 +115,9 @@ class MixedLayout:
         return TermWeights(whole, groups, reciprocals(self.spreads), weights)
 
     @cached_property
-    def marked_factors(self) -> Any:
-        return factors_for_marked(self.weights.factors)
+    def marked_weights(self) -> TermWeights | None:
+        factors = factors_for_marked(self.weights.factors)
+        return None if factors is None else self.weights._replace(factors=factors)
 
 
 def _care_for(left: MixedLayout, right: MixedLayout, is_capped: bool) -> int:
@@ -130,7 +131,7 @@ def _care_for(left: MixedLayout, right: MixedLayout, is_capped: bool) -> int:
         return PLAIN
     if left.terms.rows < _LEAST_MARKED_ROWS:
         return CAREFUL
-    needed = right.marked_factors, left.marked_numbers, right.marked_numbers
+    needed = right.marked_weights, left.marked_numbers, right.marked_numbers
     return CAREFUL if any(part is None for part in needed) else MARKED
 
 
@@ -144,9 +145,8 @@ class MixedKernel(TileKernel):
     ) -> None:
         many = left.terms.has_many_labels or right.terms.has_many_labels
         self.mixed = MixedVariant(config.formula, config.missing_mismatches, many, bounds_only)
-        care, weights = _care_for(left, right, config.formula.measure.is_capped), right.weights
-        if care == MARKED:
-            weights = weights._replace(factors=right.marked_factors)
+        care = _care_for(left, right, config.formula.measure.is_capped)
+        weights = right.marked_weights if care == MARKED else right.weights
         panels = (side.panels(many, care == MARKED) for side in (left, right))
         super().__init__(self.mixed, (*panels, weights, care))
         self._passes = [

@@ -84,7 +84,7 @@ class MixedVariant(Variant):
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
         down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
         add_plain, add_marked, add_carefully = (
-            lanewise(partial(self.add_difference, care=care)) for care in range(3)
+            lanewise(partial(self.add_difference, care=care)) for care in (PLAIN, MARKED, CAREFUL)
         )
         count, finish = self._counter(shape), lanewise(self.finish)
 

@@ -126,8 +126,8 @@ class VectorVariant(Variant):
             sums = zero, zero, down(left.own, row, 0), across(right.own, column, 0), zero
             count = len(weights.weights)
             # The patches down a tile each ask for a share of the next panel on the right.
-            next_panel = _first_cell(column + WIDTH, count) + (i // height & WIDTH - 1) * count
-            next_cells = _first_cell(row, count) + _COLUMNS_AHEAD * WIDTH + (row & WIDTH - 1)
+            next_panel = _first_cell(column + WIDTH, count) + i // height % WIDTH * count
+            next_cells = _first_cell(row, count) + _COLUMNS_AHEAD * WIDTH + row % WIDTH
             for k in range(count):
                 prefetch(right.values, next_panel + k)
                 prefetch(left.values, next_cells + k * WIDTH)

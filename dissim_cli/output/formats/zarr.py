@@ -23,9 +23,10 @@ from dissim_cli.errors import refusal, require_extra
 from dissim_cli.measuring.tile_source import TILE_COLUMNS
 from dissim_cli.output.chunks import ChunkStore, RegionChunks
 from dissim_cli.output.matrices import MatrixOutput, MatrixWriter
-from dissim_cli.output.staging import Staging, beside
+from dissim_cli.output.staging import Staging
 from dissim_cli.output.staging.hidden_files import try_to_lock
 from dissim_cli.output.staging.syncing import sync_file, sync_folder
+from dissim_cli.side_files import beside
 from dissim_cli.text import printable
 
 CHUNK_ROWS, CHUNK_COLUMNS = 512, TILE_COLUMNS

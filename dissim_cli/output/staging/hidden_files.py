@@ -16,8 +16,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from dissim_cli.output.staging.side_files import SUFFIXES
 from dissim_cli.output.staging.syncing import BackgroundSync, sync_file
+from dissim_cli.side_files import SUFFIXES
 
 _NAME_CHARACTERS = 50  # at four bytes each, a hidden name still fits the usual 255
 _WRITE_BACK_BYTES = 2**25

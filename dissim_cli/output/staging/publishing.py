@@ -8,8 +8,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Protocol, Self
 
+from dissim_cli import side_files
 from dissim_cli.errors import MachineError, Problem, refusal
-from dissim_cli.output.staging import side_files
 from dissim_cli.output.staging.hidden_files import HiddenFile, remove_abandoned
 from dissim_cli.output.staging.streams import Stream, descriptor_of, is_stream
 from dissim_cli.output.staging.syncing import is_syncing, sync_folder

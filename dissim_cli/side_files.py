@@ -3,7 +3,7 @@
 from pathlib import Path
 
 SUMMARY = ".summary.json"
-IDS = (".ids.csv", ".reference_ids.csv")
+IDS = ROW_IDS, REFERENCE_IDS = ".ids.csv", ".reference_ids.csv"
 SUFFIXES = (SUMMARY, *IDS)
 
 
