@@ -30,9 +30,10 @@ def compile_kernel(function: Function, kinds: Sequence[Kind]) -> MachineCode:
     compiled = dispatcher.overloads[signature]
     entry = binding.parse_assembly(str(entry_module(compiled, kinds, function.allocates)))
     _, _, (kernel, bitcode) = compiled.library.serialize_using_object_code()
+    module = binding.parse_bitcode(bitcode)
     externals = (
         declared.name
-        for declared in binding.parse_bitcode(bitcode).functions
+        for declared in (*module.functions, *module.global_variables)
         if declared.is_declaration and not declared.name.startswith("llvm.")
     )
     return MachineCode((kernel, target_machine().emit_object(entry)), tuple(externals))

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
 from dissim_cli.compiled.kinds import ArrayKind, Kind, TupleKind
-from dissim_cli.compiled.machine_code import ENTRY
+from dissim_cli.compiled.machine_code import ENTRY, ERRORS
 
 _INT, _DOUBLE, _POINTER, _SIZE = ir.IntType(32), ir.DoubleType(), cgutils.voidptr_t, cgutils.intp_t
 
@@ -40,7 +40,7 @@ def entry_module(compiled: Any, kinds: Sequence[Kind], allocates: bool) -> Any:
     thread = reader.python.save_thread()
     status, result = context.call_conv.call_function(builder, kernel, result_type, given, arguments)
     reader.python.restore_thread(thread)
-    error = "MemoryError" if allocates else "RuntimeError"
+    error = MemoryError if allocates else RuntimeError
     reader.stop_if(status.is_error, error, f"{compiled.fndesc.qualname} failed")
     has_result = result_type != types.void
     builder.ret(
@@ -57,17 +57,19 @@ class _ArgumentReader:
         self.python = context.get_python_api(builder)
         self._view = builder.alloca(_BUFFER)
 
-    def stop_if(self, condition: Any, error: str | None = None, message: str = "") -> None:
+    def stop_if(
+        self, condition: Any, error: type[Exception] | None = None, message: str = ""
+    ) -> None:
         """With no `error`, Python has already set one."""
         with self._builder.if_then(condition, likely=False):
             if error:
-                self.python.err_set_string(f"PyExc_{error}", message)
+                self.python.err_set_string(ERRORS[error], message)
             self._builder.ret(_DOUBLE(0))
 
     def items(self, source: Any, kinds: Sequence[Kind], given: Sequence[Any]) -> list[Any]:
         size = self._call("PyTuple_Size", _SIZE, source)
         is_wrong = self._builder.icmp_signed("!=", size, _SIZE(len(kinds)))
-        self.stop_if(is_wrong, "TypeError", f"a kernel needs a tuple of {len(kinds)}")
+        self.stop_if(is_wrong, TypeError, f"a kernel needs a tuple of {len(kinds)}")
         return [
             self._value(self._call("PyTuple_GetItem", _POINTER, source, _SIZE(at)), *both)
             for at, both in enumerate(zip(kinds, given, strict=True))
@@ -106,7 +108,7 @@ class _ArgumentReader:
         data, lengths = field(_DATA), field(_SHAPE)
         self._call("PyBuffer_Release", ir.VoidType(), view)  # the arguments keep the array alive
         message = f"a kernel needs a {kind.axes}-D array of {kind.dtype}"
-        self.stop_if(builder.not_(is_right), "TypeError", message)
+        self.stop_if(builder.not_(is_right), TypeError, message)
         shape = [builder.load(cgutils.gep(builder, lengths, axis)) for axis in range(kind.axes)]
         strides = [_SIZE(dtype.itemsize)]
         for length in reversed(shape[1:]):

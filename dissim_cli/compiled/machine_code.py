@@ -15,6 +15,9 @@ from typing import Any, NamedTuple
 from llvmlite import binding
 
 ENTRY = "dissim_entry"
+ERRORS = {error: f"dissim_{error.__name__}" for error in (MemoryError, RuntimeError, TypeError)}
+"""The symbols of what ENTRY raises. `PyExc_TypeError` will not do: it is the address of a pointer
+to the class, until Numba redefines it as the address of the class."""
 _CHECKSUM_BYTES = 32
 _CALL = ctypes.PYFUNCTYPE(ctypes.c_double, ctypes.py_object)
 
@@ -23,7 +26,7 @@ class MachineCode(NamedTuple):
     objects: tuple[bytes, ...]
     """Object files. One has the function ENTRY, which takes a tuple of the kernel's arguments."""
     externals: tuple[str, ...]
-    """The functions that they call in this process: Python's, C's, and perhaps Numba's own."""
+    """What they use of this process: Python's, C's, and perhaps Numba's own."""
 
     def can_link(self) -> bool:
         if self.externals:
@@ -31,6 +34,8 @@ class MachineCode(NamedTuple):
         return all(map(binding.address_of_symbol, self.externals))
 
     def link(self) -> Callable[[tuple[Any, ...]], float]:
+        for error, symbol in ERRORS.items():
+            binding.add_symbol(symbol, id(error))
         engine = _engine()  # its own, as two kernels may give one name to different functions
         for contents in self.objects:
             engine.add_object_file(binding.ObjectFileRef.from_data(contents))

@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from typing import Any
 
 import numpy as np
@@ -98,6 +100,19 @@ def test_an_argument_of_another_kind_is_refused(at, wrong):
     with pytest.raises((TypeError, ValueError)):
         weighted_sums(*arguments)
     assert not arguments[-1].any()
+
+
+def test_stored_code_raises_errors_without_numba():
+    weighted_sums(*arguments_of_sums())
+    script = """
+import sys, pytest
+from tests.compiled.test_kernel import arguments_of_sums, weighted_sums
+cells, *rest = arguments_of_sums()
+with pytest.raises(TypeError, match="2-D array"):
+    weighted_sums(cells.ravel(), *rest)
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
 def test_a_kernel_that_cannot_allocate_says_so():
