@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 from llvmlite import binding
 
 ENTRY = "dissim_entry"
-ERRORS = {error: f"dissim_{error.__name__}" for error in (MemoryError, RuntimeError, TypeError)}
+ERRORS: dict[type[Exception], str] = {
+    error: f"dissim_{error.__name__}" for error in (MemoryError, RuntimeError, TypeError)
+}
 """The symbols of what ENTRY raises. `PyExc_TypeError` will not do: it is the address of a pointer
 to the class, until Numba redefines it as the address of the class."""
 _CHECKSUM_BYTES = 32
