@@ -22,9 +22,7 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
     """Lay out arrays of columns by rows as panels x columns x WIDTH, padded with the last row."""
     whole, at = rows // WIDTH, 0
     panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
-    if not whole and len(blocks) > 1:  # so few rows that each step costs more than its cells
-        blocks = [np.concatenate(blocks, dtype=dtype, casting="unsafe")]
-    for block in blocks:
+    for block in joined_if_short(blocks):
         part, at = panels[:, at : at + len(block)], at + len(block)
         cells = block[:, : whole * WIDTH]
         if whole > 1 and block.dtype == dtype and block.flags.c_contiguous:
@@ -36,6 +34,11 @@ def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Ar
             part[whole] = block[:, -1:]
             part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]
     return panels
+
+
+def joined_if_short(blocks: Sequence[Array]) -> Sequence[Array]:
+    """With less than a panel of rows, each step on a block costs more than its cells."""
+    return [np.concatenate(blocks)] if len(blocks) > 1 and blocks[0].shape[1] < WIDTH else blocks
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:

@@ -18,6 +18,7 @@ from dissim_cli.compiled.tiles import Window, scratch_tile
 from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import KernelFormula, MeasureConfig
 from dissim_cli.measuring.loops.bounds import BoundFormula, TermPanels, TermWeights
+from dissim_cli.measuring.tile_source import TILE_COLUMNS
 
 Layout = TypeVar("Layout")
 Explanation = dict[str, float]
@@ -54,7 +55,10 @@ class TileKernel:
     def fill(self, window: Window, out: Floats) -> bool:
         """Returns whether any value may be NaN."""
         extras = self.extras(window, out)
-        return bool(self._loop(self.operands, extras, *window, out))
+        # For one row against very many, it pays to compile a patch that has no rows to spare.
+        is_lone_row = window.height == 1 and window.width > TILE_COLUMNS
+        loop = tile_loop(self.variant, PatchShape(1)) if is_lone_row else self._loop
+        return bool(loop(self.operands, extras, *window, out))
 
     def extras(self, window: Window, out: Floats) -> Floats:
         """The sums of the terms that the main loop does not know. They may go into `out`."""

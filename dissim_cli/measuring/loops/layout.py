@@ -21,7 +21,7 @@ from dissim_cli.compiled.arithmetic import (
     as_float,
     compare_whole,
 )
-from dissim_cli.compiled.panels import to_panels
+from dissim_cli.compiled.panels import joined_if_short, to_panels
 from dissim_cli.compiled.patches import counting, lanewise
 from dissim_cli.measuring.loops.bits import Packer
 
@@ -52,7 +52,8 @@ class TermLayout:
         self.differences, self.flags = numbers, flags.packed()
         self._mismatches = sorted(labels, key=lambda term: term.weight)
         self._label_panels: dict[bool, Array] = {}
-        self.has_many_labels = any(term.codes.max(initial=0) >= 2**15 for term in labels)
+        self._codes = joined_if_short([term.codes for term in self._mismatches])
+        self.has_many_labels = any(codes.max(initial=0) >= 2**15 for codes in self._codes)
 
     @property
     def label_weights(self) -> list[float]:
@@ -61,8 +62,8 @@ class TermLayout:
     def labels(self, many: bool) -> Array:
         """Panels of 16-bit codes or, where either table has `many` labels, of 32-bit ones."""
         if many not in self._label_panels:
-            codes, kind = [term.codes for term in self._mismatches], np.int32 if many else np.int16
-            self._label_panels[many] = to_panels(codes, self.rows, kind)
+            kind = np.int32 if many else np.int16
+            self._label_panels[many] = to_panels(self._codes, self.rows, kind)
         return self._label_panels[many]
 
 

@@ -12,7 +12,7 @@ from dissim_cli.blocks.base import Block
 from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.blocks.terms import TermRules, reciprocals
-from dissim_cli.compiled.panels import WIDTH, padded, to_panels
+from dissim_cli.compiled.panels import joined_if_short, padded, to_panels
 from dissim_cli.compiled.patches import LISTED_PAIRS
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.measuring.config import MeasureConfig
@@ -63,9 +63,8 @@ class MixedLayout:
                 columns += len(part.observed)
             spare += block.weight * columns - block.whole_weight
         self._coverage, self._spare_weight = packer.packed(), spare
-        values = [term.values for term in terms.differences]
         self.spreads = np.concatenate([NO_WEIGHTS, *(term.spreads for term in terms.differences)])
-        self._values = [np.concatenate(values)] if table.rows < WIDTH and values else values
+        self._values = joined_if_short([term.values for term in terms.differences])
         self.has_missing = any(np.isnan(part).any() for part in self._values)
         # Columns with the same formula share a pass, unless each needs values for its pairs.
         alone, by_formula = [], defaultdict(list)
