@@ -101,3 +101,10 @@ def test_a_query_keeps_the_references_order_of_dates_whatever_it_is_grouped_by()
     reference = dissim.fit(frame, {"columns": {"day": "datetime"}})
     found = reference.neighbors({"day": "01/02/2024", "ward": "a"}, 1, by="ward")
     assert found[["neighbor", "dissimilarity"]].values.tolist() == [[1, 0]]
+
+
+@pytest.mark.parametrize("measure", ["gower", "euclidean"])
+def test_one_row_against_a_long_reference_equals_its_row_of_a_table(measure):
+    frame = mixed(9000) if measure == "gower" else mixed(9000, missing=0).filter(like="x")
+    reference = dissim.fit(frame, measure=measure)
+    assert_array_equal(reference.matrix(frame[:1]).values, reference.matrix(frame[:7]).values[:1])

@@ -143,8 +143,12 @@ class MixedKernel(TileKernel):
         bounds_only: bool = False,
     ) -> None:
         many = left.terms.has_many_labels or right.terms.has_many_labels
-        self.mixed = MixedVariant(config.formula, config.missing_mismatches, many, bounds_only)
-        care = _care_for(left, right, config.formula.measure.is_capped)
+        is_capped = config.formula.measure.is_capped
+        weighted = is_capped or bool((right.number_weights != 1).any())
+        self.mixed = MixedVariant(
+            config.formula, config.missing_mismatches, many, bounds_only, weighted
+        )
+        care = _care_for(left, right, is_capped)
         weights = right.marked_weights if care == MARKED else right.weights
         panels = (side.panels(many, care == MARKED) for side in (left, right))
         super().__init__(self.mixed, (*panels, weights, care))

@@ -37,10 +37,13 @@ class MixedVariant(Variant):
     many_labels: bool = False
     bounds_only: bool = False
     """Whether the terms are the blocks' lower bounds, which round in their own way."""
+    weighted: bool = True
+    """False if a measure with no cap has numbers of weight 1 alone, which saves a step."""
 
     @property
     def patch_shape(self) -> PatchShape:
-        return PatchShape.holding(2, WIDTH)  # fewer 16-bit counts would not fill a register
+        sums = 2 if self.formula.measure.is_capped else 4  # the others take more steps to finish
+        return PatchShape.holding(sums, WIDTH)  # fewer 16-bit counts would not fill a register
 
     def add_difference(
         self,
@@ -61,7 +64,8 @@ class MixedVariant(Variant):
             difference = maximum(capped, zero)
         if measure.is_capped:
             return add_to(total, difference * factor)
-        return add_to(total, measure.term(difference * factor, self.formula.p) * setting)
+        term = measure.term(difference * factor, self.formula.p)
+        return add_to(total, term * setting if self.weighted else term)
 
     def count_coverage(self, counts: list[Value], mine: Any, theirs: Any) -> list[Value]:
         (differing, compared), (observed, counted), (they_observe, they_count) = (
