@@ -101,8 +101,8 @@ class ComparedRows:
     job: Job | None
     """None for a stored matrix."""
     where: str
-    provenance: dict[str, Any]
     notes: Notes
+    stored_provenance: dict[str, Any] = field(default_factory=dict)
     stored_thin: Mask = field(default_factory=lambda: np.zeros(0, bool))
     """A stored matrix's thin rows, as its summary lists them."""
 
@@ -126,9 +126,12 @@ class ComparedRows:
             (annotations[0], annotations[-1]),
             job,
             where,
-            job.provenance(),
             job.notes,
         )
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return self.job.provenance() if self.job else self.stored_provenance
 
     def thin(self, min_compared: float | None, consequence: str = "shape nothing") -> Mask:
         """The reference's rows with too little present to shape a result. A note counts them, and
@@ -248,7 +251,7 @@ def _stored_rows(inputs: RowInputs, metadata: Table | None, notes: Notes) -> Com
         (annotations, annotations),
         None,
         stored.name,
-        provenance,
         notes,
+        provenance,
         stored.thin_rows(),
     )

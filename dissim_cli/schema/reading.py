@@ -7,7 +7,7 @@ from dissim_cli.schema.headers import Headers
 from dissim_cli.schema.model import Schema
 from dissim_cli.tables.long import from_long
 from dissim_cli.tables.objects import ONE_ROW
-from dissim_cli.tables.opening import TableSource, open_table
+from dissim_cli.tables.opening import TableSource, is_path, open_table
 from dissim_cli.tables.read_options import ReadOptions, is_pattern
 from dissim_cli.tables.shapes import LongOptions, ReshapedSource, TransposeOptions
 from dissim_cli.tables.table import Table
@@ -19,7 +19,8 @@ _NUMBERED = re.compile(r"column_\d+")
 
 def read_table(source: TableSource, schema: Schema) -> Table:
     """A table that has its shape already is left as it is."""
-    table = open_table(source, read_options_for(schema))
+    options = read_options_for(schema) if is_path(source) else ReadOptions(csv=schema.csv)
+    table = open_table(source, options)
     _refuse_doubtful_footer(table)
     if isinstance(table.source, ReshapedSource):
         return table

@@ -62,11 +62,7 @@ class Found(NamedTuple):
 
     def ranks(self) -> Ints:
         """From 1."""
-        lines = np.arange(len(self.rows))
-        starts = np.flatnonzero(self.rows[1:] != self.rows[:-1]) + 1
-        firsts = np.concatenate([[0], starts])
-        lines -= np.repeat(firsts - 1, np.concatenate([starts, [len(lines)]]) - firsts)
-        return lines
+        return np.arange(1, len(self.rows) + 1) - self.rows.searchsorted(self.rows)
 
     def with_reverse_links(self) -> "Found":
         """For one table: each row is also a neighbour of its own neighbours."""

@@ -32,7 +32,7 @@ class Packer:
         self._columns: dict[float, int] = defaultdict(int)
 
     def add(self, weight: float, first: Mask, second: Mask) -> None:
-        if len(first) < self._bits:  # a few columns are slow to pack if they are stored row by row
+        if 1 < len(first) < self._bits:  # a few columns are slow to pack if stored row by row
             rowwise, first = first, np.ascontiguousarray(first)
             second = first if second is rowwise else np.ascontiguousarray(second)
         self._waiting[weight].append((first, second))

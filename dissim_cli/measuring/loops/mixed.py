@@ -45,8 +45,8 @@ from dissim_cli.measuring.loops.mixed_kernels import (
 )
 from dissim_cli.measuring.mixed import Mixed
 
-_LEAST_MARKED_ROWS = 4
-"""For fewer, marking the other table takes longer than it saves."""
+_FEW_ROWS = 2
+"""For so few, choosing a quicker loop takes longer than it saves."""
 
 
 class MixedLayout:
@@ -65,7 +65,6 @@ class MixedLayout:
         self._coverage, self._spare_weight = packer.packed(), spare
         self.spreads = np.concatenate([NO_WEIGHTS, *(term.spreads for term in terms.differences)])
         self._values = joined_if_short([term.values for term in terms.differences])
-        self.has_missing = any(np.isnan(part).any() for part in self._values)
         # Columns with the same formula share a pass, unless each needs values for its pairs.
         alone, by_formula = [], defaultdict(list)
         for block, term in terms.extras:
@@ -90,6 +89,10 @@ class MixedLayout:
     def marked_numbers(self) -> Floats | None:
         numbers = to_panels(self._values, self.terms.rows)
         return numbers if mark(numbers) else None
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return any(np.isnan(part).any() for part in self._values)
 
     @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
@@ -121,6 +124,8 @@ class MixedLayout:
 
 def _care_for(left: MixedLayout, right: MixedLayout, is_capped: bool) -> int:
     """The quickest loop that is right for these numbers."""
+    if left.terms.rows <= _FEW_ROWS:
+        return CAREFUL
     if is_capped:
         (lows, highs), (their_lows, their_highs) = left.extremes, right.extremes
         with np.errstate(over="ignore"):
@@ -128,8 +133,6 @@ def _care_for(left: MixedLayout, right: MixedLayout, is_capped: bool) -> int:
                 return CAREFUL
     if not (left.has_missing or right.has_missing):
         return PLAIN
-    if left.terms.rows < _LEAST_MARKED_ROWS:
-        return CAREFUL
     needed = right.marked_weights, left.marked_numbers, right.marked_numbers
     return CAREFUL if any(part is None for part in needed) else MARKED
 
