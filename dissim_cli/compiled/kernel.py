@@ -49,7 +49,7 @@ class Kernel:
         self._function = Function(function, allocates)
         self._variant = variant
         self._parameters = dict(function.__annotations__)
-        self._result = self._parameters.pop("return", None)
+        self._result_type = self._parameters.pop("return", None)
         self._entry: Callable[[tuple[Any, ...]], float] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
@@ -57,7 +57,7 @@ class Kernel:
             with _loading:
                 self._entry = self._entry or self._machine_code(arguments).link()
         result = self._entry(arguments)
-        return self._result and self._result(result)
+        return None if self._result_type is None else self._result_type(result)
 
     def _machine_code(self, arguments: tuple[Any, ...]) -> machine_code.MachineCode:
         kinds = [
@@ -112,7 +112,8 @@ def _source_digest() -> str:
     for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(name for name in names if name.endswith(".py")):
-            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (twice as quick)
+            # Every run pays for this, and pathlib takes twice as long.
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                 digest.update(file.readall())
     return digest.hexdigest()
 

@@ -18,21 +18,24 @@ def padded(count: int) -> int:
     return -(-count // WIDTH) * WIDTH
 
 
-def to_panels(blocks: Sequence[Array], rows: int, dtype: Any = np.float64) -> Array:
-    """Lay out arrays of columns by rows as panels x columns x WIDTH, padded with the last row."""
-    whole, at = rows // WIDTH, 0
-    panels = aligned_empty((padded(rows) // WIDTH, sum(map(len, blocks)), WIDTH), dtype)
+def to_panels(
+    blocks: Sequence[Array], rows: int, dtype: Any = np.float64, width: int = WIDTH
+) -> Array:
+    """Lay out arrays of columns by rows as panels x columns x `width`, which divides WIDTH. They
+    are padded with the last row."""
+    whole, at = rows // width, 0
+    panels = aligned_empty((padded(rows) // width, sum(map(len, blocks)), width), dtype)
     for block in joined_if_short(blocks):
         part, at = panels[:, at : at + len(block)], at + len(block)
-        cells = block[:, : whole * WIDTH]
+        cells = block[:, : whole * width]
         if whole > 1 and block.dtype == dtype and block.flags.c_contiguous:
-            strip = f"V{WIDTH * block.itemsize}"  # copied as one item, a strip takes a third less
+            strip = f"V{width * block.itemsize}"  # copied as one item, a strip takes a third less
             part[:whole].view(strip)[..., 0] = cells.view(strip).T
         elif whole:
-            part[:whole] = cells.reshape(len(block), whole, WIDTH).swapaxes(0, 1)
-        if rows % WIDTH:
-            part[whole] = block[:, -1:]
-            part[whole, :, : rows % WIDTH] = block[:, whole * WIDTH :]
+            part[:whole] = cells.reshape(len(block), whole, width).swapaxes(0, 1)
+        if whole < len(part):
+            part[whole:] = block[:, -1:]
+            part[whole, :, : rows % width] = block[:, whole * width :]
     return panels
 
 

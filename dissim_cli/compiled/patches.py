@@ -18,10 +18,12 @@ from dissim_cli.compiled.callees import instruction
 from dissim_cli.compiled.kinds import ArrayKind, Kind, Lanes, TupleKind
 from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.processor import PROCESSOR
-from dissim_cli.compiled.tracing import pick, results_by_part, rows_of, spread, stack, trace
+from dissim_cli.compiled.tracing import join, pick, results_by_part, rows_of, spread, stack, trace
 from dissim_cli.frozen import frozen
 
 _STRIP = Lanes("float64", WIDTH)
+_LANES_AT_ONCE = PROCESSOR.vector_floats * (2 if PROCESSOR.registers > 16 else 1)
+"""A formula is worked out for one register's lanes at a time, or for two where there is room."""
 
 
 def lanewise(formula: Callable[..., Any]) -> Any:
@@ -36,9 +38,7 @@ def lanewise(formula: Callable[..., Any]) -> Any:
         shapes = (kind for kind in (first, *others) if isinstance(kind, Lanes))
         return next((shape._replace(dtype="float64") for shape in shapes), float)
 
-    return instruction(result)(
-        partial(trace, formula, PROCESSOR.vector_floats * PROCESSOR.registers // 16)
-    )
+    return instruction(result)(partial(trace, formula, _LANES_AT_ONCE))
 
 
 def counting(formula: Callable[..., Any]) -> Any:
@@ -106,7 +106,8 @@ class PatchShape:
     """Makes the instructions that kernels call on patches of `height` x `width` pairs.
 
     `down` and `across` give instructions that take panels, a row and k. Those fetch column k or,
-    as a tuple, the k-th run of `count` columns that belong together.
+    as a tuple, the k-th run of `count` columns that belong together. They are compiled for panels
+    of `panel_width` rows.
     """
 
     height: int
@@ -116,40 +117,43 @@ class PatchShape:
 
     @classmethod
     def holding(
-        cls, sums: int, least_width: int = WIDTH // 2, is_lean: bool = False
+        cls, sums: int, least_width: int = WIDTH // 2, is_lean: bool = False, otherwise: int = 1
     ) -> "PatchShape":
         """The largest that leaves half the registers free, given how many running sums each pair
-        has. The shape changes no result.
+        has. If not even two rows fit, its height is `otherwise`. The shape changes no result.
 
-        A lean loop needs only a quarter of them. With the 12 sums that it then holds, no fused
-        multiply-add waits for the one before.
+        A lean loop leaves only a quarter free. With the 12 registers of sums that it then has, no
+        fused multiply-add waits for the one before.
         """
         width = max(2 * PROCESSOR.vector_floats, least_width)
         share, heights = (3 / 4, (6, 4, 2)) if is_lean else (1 / 2, (4, 2))
         room = share * PROCESSOR.registers * PROCESSOR.vector_floats
-        return cls(next((h for h in heights if h * width * sums <= room), 1), width)
+        return cls(next((h for h in heights if h * width * sums <= room), otherwise), width)
 
-    def down(self, count: int = 1) -> Any:
+    def down(self, count: int = 1, panel_width: int = WIDTH) -> Any:
         """The cells of the patch's rows in the left table, each repeated along the patch."""
 
         def fetch(builder: Any, panels: Any, row: Any, column: Any) -> Any:
-            together = math.gcd(self.height, WIDTH)  # so many rows always lie in one panel
-            end = builder.mul(builder.extract_value(panels.shape, 0), _int(WIDTH))
+            together = math.gcd(self.height, panel_width)  # so many rows always lie in one panel
+            end = builder.mul(builder.extract_value(panels.shape, 0), _int(panel_width))
             firsts = [row]
             for offset in range(together, self.height, together):
                 first = builder.add(row, _int(offset))
                 firsts.append(builder.select(builder.icmp_signed("<", first, end), first, row))
-            starts = [_cell(builder, panels, first, column) for first in firsts]
+            starts = [_cell(builder, panels, panel_width, first, column) for first in firsts]
             places = [builder.gep(at, [_int(step)]) for at in starts for step in range(together)]
             return stack(builder, [spread(builder, builder.load(at), self.width) for at in places])
 
-        return self.across(count) if self.paired else self._fetcher(fetch, count)
+        return self.across(count, panel_width) if self.paired else self._fetcher(fetch, count)
 
-    def across(self, count: int = 1) -> Any:
+    def across(self, count: int = 1, panel_width: int = WIDTH) -> Any:
         """The cells of its columns, which are rows of the right table, repeated down the patch."""
 
         def fetch(builder: Any, panels: Any, row: Any, column: Any) -> Any:
-            cells = _load_strip(builder, _cell(builder, panels, row, column), self.width)
+            step = min(self.width, panel_width)
+            firsts = (builder.add(row, _int(offset)) for offset in range(0, self.width, step))
+            starts = (_cell(builder, panels, panel_width, first, column) for first in firsts)
+            cells = join(builder, [_load_strip(builder, at, step) for at in starts])
             return stack(builder, [cells] * self.height)
 
         return self._fetcher(fetch, count)
@@ -263,10 +267,10 @@ def _tile_rows(builder: Any, tile: Any, i: Any, j: Any, count: int) -> list[Any]
     return [_element(builder, tile, builder.add(i, _int(row)), j) for row in range(count)]
 
 
-def _cell(builder: Any, panels: Any, row: Any, column: Any) -> Any:
-    panel = builder.mul(builder.udiv(row, _int(WIDTH)), builder.extract_value(panels.shape, 1))
-    start = builder.mul(builder.add(panel, column), _int(WIDTH))
-    return builder.gep(panels.data, [builder.add(start, builder.urem(row, _int(WIDTH)))])
+def _cell(builder: Any, panels: Any, width: int, row: Any, column: Any) -> Any:
+    panel = builder.mul(builder.udiv(row, _int(width)), builder.extract_value(panels.shape, 1))
+    start = builder.mul(builder.add(panel, column), _int(width))
+    return builder.gep(panels.data, [builder.add(start, builder.urem(row, _int(width)))])
 
 
 def _load_strip(builder: Any, first: Any, width: int = WIDTH) -> Any:

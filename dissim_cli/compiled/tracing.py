@@ -15,7 +15,7 @@ def trace(formula: Callable[..., Any], step: int, builder: Any, *arguments: Any)
     """The formula's result in the shape of its arguments. It may give a list of results."""
 
     def whole(rows: list[list[Value]]) -> Any:
-        return stack(builder, [_join(builder, [part.code for part in row]) for row in rows])
+        return stack(builder, [join(builder, [part.code for part in row]) for row in rows])
 
     rows = results_by_part(formula, step, builder, arguments)
     if isinstance(rows[0][0], Value):
@@ -91,7 +91,7 @@ def spread(builder: Any, scalar: Any, count: int) -> Any:
     return _shuffle(builder, first, empty, [0] * count)
 
 
-def _join(builder: Any, parts: list[Any]) -> Any:
+def join(builder: Any, parts: list[Any]) -> Any:
     while len(parts) > 1:
         lanes = range(2 * parts[0].type.count)
         pairs = zip(parts[::2], parts[1::2], strict=True)

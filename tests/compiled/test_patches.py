@@ -19,6 +19,7 @@ _CELLS = pd.DataFrame(np.random.default_rng(0).random((37, 70)))
 JOBS = {
     "gower": (mixed(37).assign(b=_CELLS[0] < 0.3), {"b": "asymmetric_binary"}, MIXED_SCHEMA),
     "euclidean": (_CELLS.mask(_CELLS < 0.01), {}, NUMBERS),
+    "cosine": (_CELLS, {}, NUMBERS),
     "jaccard": (_CELLS < 0.3, {}, FLAGS),
 }
 
@@ -35,6 +36,7 @@ def test_running_sums_take_half_the_registers(monkeypatch, processor, shapes):
     monkeypatch.setattr(patches, "PROCESSOR", processor)
     assert [PatchShape.holding(sums) for sums in (1, 2, 5)] == [PatchShape(*s) for s in shapes]
     assert all(PatchShape.holding(sums, 16) in SHAPES for sums in range(1, 6))
+    assert PatchShape.holding(2, 16, otherwise=4) == PatchShape(4, 16)
     assert PatchShape.holding(1, is_lean=True) == PatchShape(6, shapes[0][1])
 
 

@@ -42,8 +42,10 @@ class MixedVariant(Variant):
 
     @property
     def patch_shape(self) -> PatchShape:
-        sums = 2 if self.formula.measure.is_capped else 4  # the others take more steps to finish
-        return PatchShape.holding(sums, WIDTH)  # fewer 16-bit counts would not fill a register
+        """It is WIDTH wide, since fewer 16-bit counts would not fill a register. Where that leaves
+        room for one row alone, four are still quicker, though some sums then live in memory."""
+        sums = 2 if self.formula.measure.is_capped else 4  # the others need more for their finish
+        return PatchShape.holding(sums, WIDTH, otherwise=4)
 
     def add_difference(
         self,

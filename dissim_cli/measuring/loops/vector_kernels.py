@@ -23,7 +23,6 @@ from dissim_cli.compiled.patches import (
     fold_registers,
     lanewise,
     store,
-    strip,
     strip_of,
 )
 from dissim_cli.compiled.prefetch import prefetch
@@ -64,6 +63,7 @@ class VectorVariant(Variant):
     masks_missing: bool = False
     counts_weight: bool = False
     terms_only: bool = False
+    panel_width: int = WIDTH
 
     @property
     def patch_shape(self) -> PatchShape:
@@ -115,7 +115,8 @@ class VectorVariant(Variant):
         return where(compared > 0, value, math.nan) if self.counts_weight else value
 
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
-        down, across, filled = shape.down(), shape.across(), shape.filled()
+        width, filled = self.panel_width, shape.filled()
+        down, across = shape.down(panel_width=width), shape.across(panel_width=width)
         step, finish = lanewise(self.step), lanewise(self.finish)
         is_norm, height = self.formula.measure.is_norm and not self.terms_only, shape.height
         add_share, finish_shares = lanewise(self.add_share), lanewise(self.finish_shares)
@@ -126,11 +127,11 @@ class VectorVariant(Variant):
             sums = zero, zero, down(left.own, row, 0), across(right.own, column, 0), zero
             count = len(weights.weights)
             # The patches down a tile each ask for a share of the next panel on the right.
-            next_panel = _first_cell(column + WIDTH, count) + i // height % WIDTH * count
-            next_cells = _first_cell(row, count) + _COLUMNS_AHEAD * WIDTH + row % WIDTH
+            next_panel = (_panel_start(column, width) + width + i // height % width) * count
+            next_cells = _panel_start(row, width) * count + _COLUMNS_AHEAD * width + row % width
             for k in range(count):
                 prefetch(right.values, next_panel + k)
-                prefetch(left.values, next_cells + k * WIDTH)
+                prefetch(left.values, next_cells + k * width)
                 x, y = down(left.values, row, k), across(right.values, column, k)
                 sums = step(sums, x, y, weights.multipliers[k], weights.weights[k])
             values = finish(sums[0], sums[1], sums[2], sums[3], sums[4], weights.whole)
@@ -171,9 +172,8 @@ class VectorVariant(Variant):
 
 
 @inlined
-def _first_cell(row: int, columns: int) -> int:
-    """Of the panel that holds a row, counting through all the panels' cells."""
-    return (row & -WIDTH) * columns
+def _panel_start(row: int, width: int) -> int:
+    return row & -width
 
 
 def _is_safe(total: Value) -> Value:
@@ -202,7 +202,8 @@ class CentredVariant(VectorVariant):
     with each pair centred on the cells that it shares. It rounds as `centre` does."""
 
     def patch_function(self, shape: PatchShape) -> Callable[..., Any]:
-        down, across, filled, load = shape.down(), shape.across(), shape.filled(), shape.load()
+        width, filled, load = self.panel_width, shape.filled(), shape.load()
+        down, across = shape.down(panel_width=width), shape.across(panel_width=width)
         step, finish = lanewise(self.step), lanewise(self.finish)
 
         def patch(operands: Any, row: int, column: int, extras: Any, i: int, j: int) -> Any:
@@ -246,15 +247,15 @@ _centred = lanewise(lambda cell, first, mean: cell - first - mean)
 
 @cache
 def own_totals(variant: VectorVariant) -> Kernel:
-    step = lanewise(variant.step)
+    step, across = lanewise(variant.step), PatchShape(1).across(panel_width=variant.panel_width)
 
     def add_own_terms(panels: Panels, weights: Vector, out: OutMatrix2D) -> None:
         zero = strip_of(0.0)
-        for panel in range(len(panels)):
+        for at in range(len(out)):
             sums = zero, zero, zero, zero, zero
             for k in range(len(weights)):
-                x = strip(panels[panel], k, 0)
+                x = across(panels, at * WIDTH, k)
                 sums = step(sums, x, x, weights[k], weights[k])
-            store(out, panel, 0, sums[0])
+            store(out, at, 0, sums[0])
 
     return Kernel(add_own_terms, str(variant))

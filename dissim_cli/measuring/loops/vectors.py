@@ -11,6 +11,7 @@ from dissim_cli.blocks.numbers import Numbers
 from dissim_cli.blocks.table import EncodedTable
 from dissim_cli.compiled.arithmetic import Value, minimum, where
 from dissim_cli.compiled.panels import PATCH_ROWS, WIDTH, padded, to_panels
+from dissim_cli.compiled.patches import PatchShape
 from dissim_cli.compiled.tiles import Window
 from dissim_cli.frozen import frozen
 from dissim_cli.measuring.config import MeasureConfig
@@ -30,7 +31,7 @@ from dissim_cli.measuring.vectors import VectorMeasure
 
 
 class VectorLayout:
-    def __init__(self, family: "VectorFamily", table: EncodedTable) -> None:
+    def __init__(self, family: "VectorFamily", table: EncodedTable, panel_width: int) -> None:
         self._config, self._measure = config, measure = family.config, family.measure
         self.is_complete, self._rows = table.is_complete, table.rows
         if config.origin is not None:
@@ -47,11 +48,11 @@ class VectorLayout:
             powers = powers_towards_one(largest)
             self._blocks = [np.ldexp(values, powers) if powers.any() else values]
         weighted = bool((self.weights.multipliers != 1).any())
-        self.variant = VectorVariant(config.formula, weighted)
+        self.variant = VectorVariant(config.formula, weighted, panel_width=panel_width)
 
     @cached_property
     def unprepared(self) -> VectorPanels:
-        return _without_norms(self._blocks, self._rows)
+        return _without_norms(self._blocks, self._rows, self.variant.panel_width)
 
     @cached_property
     def by_row(self) -> Floats:
@@ -69,7 +70,7 @@ class VectorLayout:
             row_preparer(self._config.formula)(rows, self.weights.weights)
             rows[incomplete] = np.nan
             blocks = [rows.T]
-        return _without_norms(blocks, self._rows)
+        return _without_norms(blocks, self._rows, self.variant.panel_width)
 
     @cached_property
     def panels_with_norms(self) -> VectorPanels:
@@ -128,7 +129,11 @@ class CentredKernel(TileKernel):
     def __init__(self, left: VectorLayout, right: VectorLayout) -> None:
         whole = right.variant
         variant = CentredVariant(
-            whole.formula, whole.weighted, masks_missing=True, counts_weight=True
+            whole.formula,
+            whole.weighted,
+            masks_missing=True,
+            counts_weight=True,
+            panel_width=whole.panel_width,
         )
         super().__init__(variant, (left.unprepared, right.unprepared, right.weights))
         operands = left.panels_with_norms, right.panels_with_norms, right.weights
@@ -192,7 +197,8 @@ class VectorFamily(Family[VectorLayout]):
         return per_column if masses is None else per_column / np.where(masses > 0, masses, np.inf)
 
     def lay_out(self, table: EncodedTable, is_reference: bool) -> VectorLayout:
-        return VectorLayout(self, table)
+        # In wider panels a patch would skip cache lines, and a wide table take half as long again.
+        return VectorLayout(self, table, PatchShape.holding(1).width)
 
     def kernel_of(self, left: VectorLayout, right: VectorLayout) -> TileKernel:
         if left.is_complete and right.is_complete and not self.prepares_every_pair:
@@ -206,16 +212,16 @@ class VectorFamily(Family[VectorLayout]):
         return TileKernel(variant, (left.panels, right.panels, right.weights))
 
     def bounds(self, left: EncodedTable, right: EncodedTable) -> Bounds | None:
-        if (
-            not (degree := self.degree)
-            or type(kernel := self.kernel(left, right)) is not TileKernel
-        ):
+        if not (degree := self.degree):
             return None
+        queries, rows = (  # the tree reads whole strips
+            table.derived(("tree layout", self.config), partial(VectorLayout, self, table, WIDTH))
+            for table in (left, right)
+        )
+        kernel = self.kernel_of(queries, rows)
         mine, theirs, own = kernel.operands
         weights = TermWeights(own.whole, factors=own.multipliers, numbers=own.weights)
-        formula = VectorBound(
-            VectorVariant(self.config.formula, self.layout_of(right, True).variant.weighted)
-        )
+        formula = VectorBound(VectorVariant(self.config.formula, rows.variant.weighted))
         panels = TermPanels(mine.values), TermPanels(theirs.values)
         return Bounds(formula, *panels, weights, own.units, degree, kernel)
 
@@ -272,8 +278,9 @@ def _joined(blocks: list[Floats]) -> Floats:
     return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 
-def _without_norms(blocks: list[Floats], rows: int) -> VectorPanels:
-    return VectorPanels(to_panels(blocks, rows), np.zeros((padded(rows) // WIDTH, 1, WIDTH)))
+def _without_norms(blocks: list[Floats], rows: int, width: int = WIDTH) -> VectorPanels:
+    own = np.zeros((padded(rows) // width, 1, width))
+    return VectorPanels(to_panels(blocks, rows, width=width), own)
 
 
 def powers_towards_one(largest: Floats) -> Ints:
