@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from dissim_cli.attributes.field import MOST_PROBLEMS
 from dissim_cli.errors import Problems
-from dissim_cli.tables.threads import thread_pool
+from dissim_cli.threads import thread_pool
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import numpy as np
 from dissim_cli.arrays import Floats, Ints, reduce_columns
 from dissim_cli.attributes.base import Profile
 from dissim_cli.blocks.sparse_array import SparseArray
-from dissim_cli.tables.threads import map_on_threads
+from dissim_cli.threads import map_on_threads
 
 NumberCells: TypeAlias = Floats | SparseArray
 

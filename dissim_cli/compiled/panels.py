@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dissim_cli.arrays import Array
+from dissim_cli.threads import in_shares
 
 WIDTH = 16
 PATCH_ROWS = 12
@@ -27,16 +28,21 @@ def to_panels(
     panels = aligned_empty((padded(rows) // width, sum(map(len, blocks)), width), dtype)
     for block in joined_if_short(blocks):
         part, at = panels[:, at : at + len(block)], at + len(block)
-        cells = block[:, : whole * width]
-        if whole > 1 and block.dtype == dtype and block.flags.c_contiguous:
-            strip = f"V{width * block.itemsize}"  # copied as one item, a strip takes a third less
-            part[:whole].view(strip)[..., 0] = cells.view(strip).T
-        elif whole:
-            part[:whole] = cells.reshape(len(block), whole, width).swapaxes(0, 1)
+        if whole:
+            cells = block[:, : whole * width].reshape(len(block), whole, width)
+            _copy_strips(cells.swapaxes(0, 1), part[:whole])
         if whole < len(part):
             part[whole:] = block[:, -1:]
             part[whole, :, : rows % width] = block[:, whole * width :]
     return panels
+
+
+def _copy_strips(source: Array, out: Array) -> None:
+    cells = source.size
+    if len(source) > 1 and source.dtype == out.dtype and source.strides[2] == source.itemsize:
+        strip = f"V{source.shape[2] * source.itemsize}"  # as one item, it takes a third less
+        source, out = source.view(strip), out.view(strip)
+    in_shares(lambda share: np.copyto(out[share], source[share], "unsafe"), len(out), cells)
 
 
 def joined_if_short(blocks: Sequence[Array]) -> Sequence[Array]:

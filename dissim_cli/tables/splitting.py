@@ -22,7 +22,7 @@ from dissim_cli.tables.header import Record, looks_numeric
 from dissim_cli.tables.records import read_records
 from dissim_cli.tables.text_cells import TextCells
 from dissim_cli.tables.text_stores import ColumnCells, FlatCells
-from dissim_cli.tables.threads import map_on_threads
+from dissim_cli.threads import map_on_threads
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _END_OF_ROW = b"\x1e"
