@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ STORED = ROOT / "tests" / "stored"
 PENGUINS = (ROOT / "sample_data" / "penguins.csv", "-s", ROOT / "schemas" / "penguins.yaml")
 COMMAND = (sys.executable, "-m", "dissim_cli")
 
+# The suite's processes already fill the cores, where BLAS's threads would only spin for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000)  # with so many libraries loaded, collecting often slows the suite
 
 settings.register_profile(

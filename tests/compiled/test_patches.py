@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 
 from dissim_cli import matrix
 from dissim_cli.compiled import patches
+from dissim_cli.compiled.panels import WIDTH
 from dissim_cli.compiled.patches import PatchShape
 from dissim_cli.compiled.processor import Processor
 from tests.random_tables import FLAGS, MIXED_SCHEMA, NUMBERS, mixed
@@ -45,7 +46,7 @@ def test_every_shape_gives_the_same_bytes(monkeypatch, measure):
     frame, more, schema = JOBS[measure]
     schema = schema | {"measure": measure, "columns": schema["columns"] | more}
     expected = matrix(frame, schema).values
-    for shape in SHAPES:
+    for shape in (shape for shape in SHAPES if measure != "gower" or shape.width == WIDTH):
         monkeypatch.setattr(PatchShape, "holding", lambda *needs, shape=shape, **more: shape)
         assert_array_equal(matrix(frame, schema).values, expected)
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import socket
 import subprocess
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from dissim_cli.engine.regions import Region
 from dissim_cli.errors import MachineError
 from dissim_cli.jobs.job import VERSIONS
 from dissim_cli.search import finding
-from tests.conftest import COMMAND
+from tests.conftest import COMMAND, Dissim
 from tests.dask_cluster import LocalCluster, wait_until
 from tests.random_tables import MIXED_SCHEMA, mixed
 
@@ -49,12 +50,25 @@ def of_store(name):
     return digests(name, f"{name}.summary.json")
 
 
-@pytest.fixture
-def expected(dissim):
-    """A long job, and the digests of its local run."""
+@pytest.fixture(scope="module")
+def long_job(tmp_path_factory):
+    """Its folder, and the digests of its local run."""
+    dissim = Dissim(tmp_path_factory.mktemp("long"))
     dissim.write("data.csv", mixed(LONG)), dissim.write("schema.yaml", MIXED_SCHEMA)
-    dissim(*JOB, "-o", "local.zarr")
-    yield of_store("local.zarr")
+    with chdir(dissim.folder):
+        dissim(*JOB, "-o", "local.zarr")
+        local = of_store("local.zarr")
+        shutil.rmtree("local.zarr")
+    return dissim.folder, local
+
+
+@pytest.fixture
+def expected(dissim, long_job):
+    """Puts the long job's table and schema in place, and gives its digests."""
+    folder, local = long_job
+    for name in ("data.csv", "schema.yaml"):
+        shutil.copy(folder / name, name)
+    yield local
     for store in dissim.folder.glob("*.zarr*/"):
         shutil.rmtree(store)
 

@@ -11,14 +11,23 @@ from scipy.spatial.distance import cdist, correlation, cosine, pdist, squareform
 from scipy.special import rel_entr
 
 from dissim_cli import InputError, matrix
+from dissim_cli.compiled.patches import PatchShape
 from dissim_cli.measuring.catalogue import AMBIGUOUS, BY_NAME, MEASURES
 from dissim_cli.measuring.coefficients import COEFFICIENTS
+from dissim_cli.measuring.loops.counts import CountVariant
 from dissim_cli.measuring.vectors import VECTORS
 from tests.conftest import STORED
 from tests.random_tables import FLAGS, NUMBERS
 
 D1, D2 = [5, 0, 3, 0, 2, 0, 0, 2, 0, 0], [3, 0, 2, 0, 1, 1, 0, 1, 0, 1]
 COEFFICIENT_VALUES = list(csv.DictReader((STORED / "coefficients.csv").read_text().splitlines()))
+
+
+@pytest.fixture(autouse=True)
+def small_patches(monkeypatch):
+    """Every coefficient gets kernels of its own here, and these compile sooner. `test_patches.py`
+    shows that the shape changes no value."""
+    monkeypatch.setattr(CountVariant, "patch_shape", PatchShape(1, 8))
 
 
 def by_name(measures):
