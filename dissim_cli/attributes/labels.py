@@ -114,7 +114,7 @@ class KnownLabels:
 class Labelled(Attribute[Cells, Scale], Generic[Cells, Scale]):
     takes_any_label: ClassVar[bool] = True
 
-    recode: dict[str, str] = pydantic.Field(default_factory=dict)
+    recode: dict[str, str] = pydantic.Field(default={})
     match: Literal["exact", "cased", "loose"] | None = None
 
     def normalise(self, text: str) -> str:

@@ -7,6 +7,8 @@ import os
 import sys
 from contextlib import suppress
 
+from dissim_cli.cli.deferring import defer
+
 _LIBRARY_SETTINGS = {
     "PYDANTIC_DISABLE_PLUGINS": "__all__",  # looking for them opens every installed package
     "OPENBLAS_THREAD_TIMEOUT": "20",  # or its idle threads keep every core busy as NumPy loads
@@ -30,6 +32,10 @@ def run() -> None:
     gc.set_threshold(500_000)  # collecting while the libraries load is a tenth of a small run
     for name, value in _LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
+    # The libraries import these for the sake of features that most runs never reach.
+    defer("importlib.metadata", "entry_points")
+    defer("pydoc")
+    defer("subprocess")
     _prepare_standard_streams()
     from dissim_cli.cli.app import make_app
     from dissim_cli.cli.session import report_error

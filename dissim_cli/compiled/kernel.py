@@ -112,9 +112,10 @@ def _source_digest() -> str:
     for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(name for name in names if name.endswith(".py")):
-            # Every run pays for this, and pathlib takes twice as long.
-            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
-                digest.update(file.readall())
+            # Every run pays for this, and `open` takes half as long again.
+            file = os.open(f"{folder}/{name}", os.O_RDONLY)
+            digest.update(os.read(file, os.fstat(file).st_size))
+            os.close(file)
     return digest.hexdigest()
 
 

@@ -9,6 +9,7 @@ import marshal
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,8 +32,7 @@ class MachineCode(NamedTuple):
     """What they use of this process: Python's, C's, and perhaps Numba's own."""
 
     def can_link(self) -> bool:
-        if self.externals:
-            _engine()  # which makes the process's own functions known to LLVM
+        _expose_own_symbols()
         return all(map(binding.address_of_symbol, self.externals))
 
     def link(self) -> Callable[[tuple[Any, ...]], float]:
@@ -57,6 +57,12 @@ def target_machine() -> Any:
 
 def _engine() -> Any:
     return binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
+
+
+@cache
+def _expose_own_symbols() -> None:
+    """LLVM learns of the process's functions when its first engine is made."""
+    _engine()
 
 
 def stored(name: str) -> MachineCode | None:

@@ -58,7 +58,7 @@ class Settings(Options):
     transpose: Any = None
     long: Any = None
     columns: dict[str, Any]
-    checks: list[Any] = pydantic.Field(default_factory=list)
+    checks: list[Any] = pydantic.Field(default=[])
 
 
 @frozen

@@ -99,8 +99,11 @@ class FrameCells(CellStore):
     def _only_row(self) -> list[Any]:
         """Of a narrow frame of one row, whose cells are far quicker to fetch than its columns."""
         rows, width = self.frame.shape
-        cells = self.frame.iat
-        return [cells[0, at] for at in range(width)] if rows == 1 and width <= _NARROW else []
+        if rows != 1 or width > _NARROW:
+            return []
+        if (row := self.frame.iloc[0]).dtype == object:  # else pandas may have converted its cells
+            return list(row.to_numpy())
+        return [self.frame.iat[0, at] for at in range(width)]
 
     @cached_property
     def _dtypes(self) -> Array:
