@@ -121,5 +121,6 @@ def in_memory(
     regions = cut(matrix, condensed or mirrors, engine.executor.task_pairs)
     if matrix.shape[0] <= ROW_STEP and not matrix.same:
         regions = strips(matrix)
-    engine.run(matrix, regions, [*before, _InPlace(Filler(out, matrix.shape[0], mirrors=mirrors))])
+    filling = _InPlace(Filler(out, matrix.shape[0], mirrors=mirrors))
+    engine.run(matrix.upper_half() if condensed else matrix, regions, [*before, filling])
     return out

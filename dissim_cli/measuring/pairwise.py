@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 class PairwiseMatrix(TileSource):
     """Rows of `left` by rows of `right`. With no `right`, the table is compared with itself."""
 
+    _upper_only = False
+
     def __init__(
         self, config: MeasureConfig, left: EncodedTable, right: EncodedTable | None = None
     ) -> None:
@@ -35,7 +37,9 @@ class PairwiseMatrix(TileSource):
     @cached_property
     def kernel(self) -> "TileKernel":
         with self._laying_out:  # or every thread would lay the tables out at its first tile
-            return family_of(self.config).kernel(self.left, None if self.same else self.right)
+            kernel = family_of(self.config).kernel(self.left, None if self.same else self.right)
+        kernel.upper_only = self._upper_only
+        return kernel
 
     def among(self, rows: Ints, columns: Ints | None = None) -> "PairwiseMatrix":
         right = None if columns is None else self.right.take(columns)
@@ -44,6 +48,9 @@ class PairwiseMatrix(TileSource):
     def for_search(self) -> TileSource:
         config = family_of(self.config).of_squares(self.left, self.right)
         return _Squares(config, self.left, None if self.same else self.right) if config else self
+
+    def upper_half(self) -> TileSource:
+        return _UpperHalf(self.config, self.left) if self.mirrored else self
 
     def tile(self, rows: range, columns: range, purpose: str = "values") -> Tile:
         kernel, window = self.kernel, Window(rows.start, columns.start, len(rows), len(columns))
@@ -86,3 +93,7 @@ class PairwiseMatrix(TileSource):
 
 class _Squares(PairwiseMatrix):
     holds_squares = True
+
+
+class _UpperHalf(PairwiseMatrix):
+    _upper_only = True

@@ -71,6 +71,10 @@ class TileSource(ABC):
         """Itself, or its squares if those are quicker. A search needs the roots of very few."""
         return self
 
+    def upper_half(self) -> "TileSource":
+        """Itself, or a quicker source whose tiles hold anything at all left of the diagonal."""
+        return self
+
     @property
     def mirrored(self) -> bool:
         """Whether the matrix equals its transpose."""

@@ -48,6 +48,8 @@ def test_every_shape_gives_the_same_bytes(monkeypatch, measure):
     expected = matrix(frame, schema).values
     for shape in (shape for shape in SHAPES if measure != "gower" or shape.width == WIDTH):
         monkeypatch.setattr(PatchShape, "holding", lambda *needs, shape=shape, **more: shape)
+        upper = matrix(frame, schema, layout="condensed").values
+        assert_array_equal(upper, expected[np.triu_indices(len(frame), 1)])
         assert_array_equal(matrix(frame, schema).values, expected)
 
 

@@ -45,6 +45,9 @@ class Variant(ABC):
 class TileKernel:
     """Fills tiles with the values of two tables that are laid out."""
 
+    upper_only = False
+    """Whether it may leave out the patches that lie left of the diagonal."""
+
     def __init__(self, variant: Variant, operands: tuple[Any, ...]) -> None:
         self.variant, self.operands = variant, operands
 
@@ -58,7 +61,7 @@ class TileKernel:
         # For one row against very many, it pays to compile a patch that has no rows to spare.
         is_lone_row = window.height == 1 and window.width > TILE_COLUMNS
         loop = tile_loop(self.variant, PatchShape(1)) if is_lone_row else self._loop
-        return bool(loop(self.operands, extras, *window, out))
+        return bool(loop(self.operands, extras, *window, self.upper_only, out))
 
     def extras(self, window: Window, out: Floats) -> Floats:
         """The sums of the terms that the main loop does not know. They may go into `out`."""
@@ -72,11 +75,12 @@ def tile_loop(variant: Variant, shape: PatchShape) -> Kernel:
 
     def fill_tile(
         operands: Any, extras: Matrix2D, top: int, start: int, height: int, width: int,
-        out: OutMatrix2D,
+        upper_only: bool, out: OutMatrix2D,
     ) -> bool:  # fmt: skip
         undefined = False
         for j in range(0, width, patch_width):
-            for i in range(0, height, patch_height):
+            stop = min(height, start + j + patch_width - top) if upper_only else height
+            for i in range(0, stop, patch_height):
                 values = patch(operands, start + j if paired else top + i, start + j, extras, i, j)
                 undefined |= any_nan(values)
                 store(out, i, j, values)

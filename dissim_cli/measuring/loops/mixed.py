@@ -239,7 +239,7 @@ class MixedFamily(Family[MixedLayout]):
                     right.column(name), rows, columns
                 )
             own.add(other, window, out, False, given, shape=LISTED_PAIRS)
-        tile_loop(kernel.variant, LISTED_PAIRS)(kernel.operands, out, *window, out)
+        tile_loop(kernel.variant, LISTED_PAIRS)(kernel.operands, out, *window, False, out)
         return np.asarray(out[0, : len(rows)])
 
     def _has_no_extras(self, table: EncodedTable) -> bool:
