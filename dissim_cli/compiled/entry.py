@@ -9,10 +9,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.np.arrayobj import populate_array
 
 from dissim_cli.compiled.kinds import ArrayKind, Kind, TupleKind
-from dissim_cli.compiled.machine_code import ENTRY, ERRORS
+from dissim_cli.compiled.machine_code import ENTRY, ERRORS, KERNEL
 
 _INT, _DOUBLE, _POINTER, _SIZE = ir.IntType(32), ir.DoubleType(), cgutils.voidptr_t, cgutils.intp_t
 
@@ -24,24 +25,20 @@ _DATA, _AXES, _FORMAT, _SHAPE = 0, 5, 6, 7
 _WRITABLE, _WITH_FORMAT, _C_CONTIGUOUS = 0x1, 0x4, 0x38
 
 
-def entry_module(compiled: Any, kinds: Sequence[Kind], allocates: bool) -> Any:
-    """ENTRY takes a tuple of the arguments, and returns the kernel's result as a float."""
-    context, result_type, given = (
-        compiled.target_context,
-        compiled.signature.return_type,
-        compiled.signature.args,
-    )
+def entry_module(name: str, signature: Any, kinds: Sequence[Kind], allocates: bool) -> Any:
+    """ENTRY takes a tuple of the arguments, and returns KERNEL's result as a float."""
+    context, result_type, given = cpu_target.target_context, signature.return_type, signature.args
     module = context.create_module(ENTRY)
     entry = ir.Function(module, ir.FunctionType(_DOUBLE, [_POINTER]), ENTRY)
     builder = ir.IRBuilder(entry.append_basic_block())
     reader = _ArgumentReader(context, builder)
     arguments = reader.items(entry.args[0], kinds, given)
-    kernel = context.declare_function(module, compiled.fndesc)
+    kernel = ir.Function(module, context.call_conv.get_function_type(result_type, given), KERNEL)
     thread = reader.python.save_thread()
     status, result = context.call_conv.call_function(builder, kernel, result_type, given, arguments)
     reader.python.restore_thread(thread)
     error = MemoryError if allocates else RuntimeError
-    reader.stop_if(status.is_error, error, f"{compiled.fndesc.qualname} failed")
+    reader.stop_if(status.is_error, error, f"{name} failed")
     has_result = result_type != types.void
     builder.ret(
         context.cast(builder, result, result_type, types.float64) if has_result else _DOUBLE(0)

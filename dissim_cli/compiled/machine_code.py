@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding
 
-ENTRY = "dissim_entry"
+ENTRY, KERNEL = "dissim_entry", "dissim_kernel"
 ERRORS: dict[type[Exception], str] = {
     error: f"dissim_{error.__name__}" for error in (MemoryError, RuntimeError, TypeError)
 }
@@ -26,8 +26,11 @@ _CALL = ctypes.PYFUNCTYPE(ctypes.c_double, ctypes.py_object)
 
 
 class MachineCode(NamedTuple):
-    objects: tuple[bytes, ...]
-    """Object files. One has the function ENTRY, which takes a tuple of the kernel's arguments."""
+    kernel: bytes
+    """An object file, in which the loop is called `symbol`."""
+    symbol: str
+    entry: bytes
+    """Another, whose function ENTRY takes a tuple of the arguments and calls KERNEL."""
     externals: tuple[str, ...]
     """What they use of this process: Python's, C's, and perhaps Numba's own."""
 
@@ -36,12 +39,13 @@ class MachineCode(NamedTuple):
         return all(map(binding.address_of_symbol, self.externals))
 
     def link(self) -> Callable[[tuple[Any, ...]], float]:
+        """For one thread at a time, since it redefines KERNEL."""
         for error, symbol in ERRORS.items():
             binding.add_symbol(symbol, id(error))
         engine = _engine()  # its own, as two kernels may give one name to different functions
-        for contents in self.objects:
-            engine.add_object_file(binding.ObjectFileRef.from_data(contents))
-        engine.finalize_object()
+        _load(engine, self.kernel)
+        binding.add_symbol(KERNEL, engine.get_function_address(self.symbol))
+        _load(engine, self.entry)
         function = _CALL(engine.get_function_address(ENTRY))
         engine.detach()  # so that its code stays for as long as the process, and its threads
         return function
@@ -57,6 +61,11 @@ def target_machine() -> Any:
 
 def _engine() -> Any:
     return binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
+
+
+def _load(engine: Any, contents: bytes) -> None:
+    engine.add_object_file(binding.ObjectFileRef.from_data(contents))
+    engine.finalize_object()
 
 
 @cache

@@ -127,7 +127,7 @@ def test_a_kernel_that_cannot_allocate_says_so():
 
 def test_a_changed_byte_makes_stored_code_count_as_absent(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    code = machine_code.MachineCode((b"one", b"two"), ("pow",))
+    code = machine_code.MachineCode(b"one", "loop", b"two", ("pow",))
     machine_code.store("loop", code)
     assert machine_code.stored("loop") == code
     (path,) = (tmp_path / "dissim").iterdir()
