@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from typer.testing import CliRunner
+from typer import testing
 
 from dissim_cli.cli.app import make_app
 
@@ -31,6 +32,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Setting a command up takes longer than most of the thousands of runs here, so it is done once.
+_app_for = cache(make_app)
+testing._get_command = cache(testing._get_command)
+
 
 @dataclass
 class Dissim:
@@ -40,7 +45,7 @@ class Dissim:
 
     def __call__(self, *arguments, exit_code=0):
         words = list(map(str, arguments))
-        result = CliRunner().invoke(make_app(*words[:1]), words, catch_exceptions=False)
+        result = testing.CliRunner().invoke(_app_for(*words[:1]), words, catch_exceptions=False)
         assert result.exit_code in (exit_code if isinstance(exit_code, tuple) else [exit_code]), (
             result.output
         )

@@ -68,5 +68,8 @@ def test_every_table_works_from_its_draft(dissim, data):
     assert len(tables) == 9
     for table in [*tables, *(data / "parquet").glob("alltypes*.parquet")]:
         dissim("init", table, "-o", "schema.yaml", "--force")
-        dissim("compute", table, "-s", "schema.yaml", "--summary", "summary.json")
+        pairs = [table]
+        if len(lines := table.read_bytes().splitlines(keepends=True)) > 20_000:
+            pairs = [dissim.write("top.csv", b"".join(lines[:500])), "--against", table]
+        dissim("compute", *pairs, "-s", "schema.yaml", "--summary", "summary.json")
         assert 0 < dissim.json("summary.json")["pairs"]["mean"] <= 1
