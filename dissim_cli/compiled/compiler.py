@@ -28,7 +28,7 @@ def compile_kernel(function: Function, kinds: Sequence[Kind]) -> MachineCode:
     dispatcher, signature = _dispatcher(function), tuple(map(_numba_type, kinds))
     dispatcher.compile(signature)
     compiled = dispatcher.overloads[signature]
-    entry = _entry(function.source.__name__, compiled.signature, tuple(kinds), function.allocates)
+    key: Any = function.source.__name__, compiled.signature, tuple(kinds), function.allocates
     _, _, (kernel, bitcode) = compiled.library.serialize_using_object_code()
     module = binding.parse_bitcode(bitcode)
     externals = (
@@ -36,11 +36,11 @@ def compile_kernel(function: Function, kinds: Sequence[Kind]) -> MachineCode:
         for declared in (*module.functions, *module.global_variables)
         if declared.is_declaration and not declared.name.startswith("llvm.")
     )
-    return MachineCode(kernel, compiled.fndesc.mangled_name, entry, tuple(externals))
+    return MachineCode(kernel, compiled.fndesc.mangled_name, _entry(*key), tuple(externals))
 
 
 @cache
-def _entry(name: str, signature: Any, kinds: tuple[Any, ...], allocates: bool) -> bytes:
+def _entry(name: str, signature: Any, kinds: Sequence[Kind], allocates: bool) -> bytes:
     """The kernels of one family's measures all have the same."""
     module = entry_module(name, signature, kinds, allocates)
     return bytes(target_machine().emit_object(binding.parse_assembly(str(module))))

@@ -43,20 +43,30 @@ def _scan(
     tile: Matrix2D, height: int, width: int, diagonal: int, upper: bool, shift: float, sign: float,
     rows: OutMatrix2D, columns: OutMatrix2D,
 ) -> None:  # fmt: skip
-    for i in range(height):
+    i, all_finite = 0, True  # as in most tiles, until a row shows otherwise
+    while i < height:
         own = i + diagonal
         first = own + 1 if upper and own >= 0 else 0
-        zero = strip_of(0.0)
+        zero, untested = strip_of(0.0), 0
         sums = zero, zero, zero, zero, zero, strip_of(math.inf), strip_of(-math.inf)
         for j in range(first - first % WIDTH, width, WIDTH):
             values = strip(tile, i, j)
-            if j <= own or j + WIDTH > width:
+            is_edge = j <= own < j + WIDTH or j + WIDTH > width
+            if is_edge:
                 values = _pairs_only(values, lane_numbers(), first - j, own - j, width - j)
-            sums = _add(sums, values, shift)
+            if is_edge or not all_finite:
+                sums = _add(sums, values, shift)
+            else:
+                sums, untested = _add_finite(sums, values, shift), untested + WIDTH
             store(columns, 0, j, _nearer(strip(columns, 0, j), values, sign))
         for k in range(5):
             rows[k, i] = _sum(sums[k])
+        if all_finite and not math.isfinite(rows[4, i]):
+            all_finite = False
+            continue
+        rows[0, i] += untested
         rows[5, i], rows[6, i] = _least(sums[5]), _most(sums[6])
+        i += 1
 
 
 @lanewise
@@ -64,18 +74,33 @@ def _pairs_only(values: Value, lane: Value, first: Value, own: Value, stop: Valu
     return where((lane >= first) & lane.differs(own) & (lane < stop), values, math.nan)
 
 
+def _with_finite(sums: list[Value], values: Value, shift: Value) -> list[Value]:
+    """It leaves the finite values to be counted."""
+    finite, zero, infinite, total, squares, low, high = sums
+    shifted = values - shift
+    return [
+        finite,
+        zero + where(values.equals(0), 1, 0),
+        infinite,
+        total + shifted,
+        add_to(squares, shifted * shifted),
+        minimum(values, low),
+        maximum(values, high),
+    ]
+
+
+_add_finite = lanewise(_with_finite)
+
+
 @lanewise
 def _add(sums: list[Value], values: Value, shift: Value) -> list[Value]:
-    finite, zero, infinite, total, squares, low, high = sums
-    is_finite, shifted = abs(values) < math.inf, values - shift
+    finite, zero, infinite, *others = _with_finite(sums, values, shift)
+    is_finite = abs(values) < math.inf
     return [
         where(is_finite, finite + 1, finite),
-        where(values.equals(0), zero + 1, zero),
+        zero,
         where(abs(values).equals(math.inf), infinite + 1, infinite),
-        where(is_finite, total + shifted, total),
-        where(is_finite, add_to(squares, shifted * shifted), squares),
-        where(is_finite, minimum(values, low), low),
-        where(is_finite, maximum(values, high), high),
+        *(where(is_finite, new, old) for new, old in zip(others, sums[3:], strict=True)),
     ]
 
 
