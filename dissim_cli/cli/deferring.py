@@ -11,13 +11,14 @@ from types import ModuleType
 from typing import Any
 
 
-def defer(name: str, *functions: str) -> None:
-    """The `functions` can be imported from it by name, and load it only when they are called."""
+def defer(name: str, *functions: str, **substitutes: Any) -> None:
+    """The `functions` can be imported from it by name, and load it only when they are called. The
+    `substitutes` serve in place of what it has under their names."""
     if name in sys.modules or not (spec := find_spec(name)):
         return
     sys.modules[name] = stand_in = _StandIn(name)
     vars(stand_in).update(__spec__=spec, __path__=spec.submodule_search_locations or [])
-    vars(stand_in).update({each: partial(_call, name, each) for each in functions})
+    vars(stand_in).update({each: partial(_call, name, each) for each in functions}, **substitutes)
     package, _, last = name.rpartition(".")
     if package:
         setattr(sys.modules[package], last, stand_in)

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
+from dissim_cli.cli.deferring import defer
 from dissim_cli.cli.terminal import is_terminal, progress_bar
 from dissim_cli.errors import DissimError, MachineError, Notes, Problem
 from dissim_cli.tables.early_reading import reading_early
@@ -56,6 +58,8 @@ class Session:
         # Arrow's usual allocator takes huge pages, and clearing them slows both small and big jobs.
         with suppress(NotImplementedError):
             pyarrow.set_memory_pool(pyarrow.jemalloc_memory_pool())
+        # As it loads, pyarrow.compute parses a hundred docstrings for help that no command shows.
+        defer("pyarrow.vendored.docscrape", NumpyDocString=lambda text: defaultdict(list))
 
     def engine(self, threads: int | None, scheduler: str | None = None) -> "Engine":
         import pyarrow

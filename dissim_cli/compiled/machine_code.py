@@ -9,7 +9,6 @@ import marshal
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,7 +34,8 @@ class MachineCode(NamedTuple):
     """What they use of this process: Python's, C's, and perhaps Numba's own."""
 
     def can_link(self) -> bool:
-        _expose_own_symbols()
+        if self.externals:
+            _engine()  # which makes the process's own functions known to LLVM
         return all(map(binding.address_of_symbol, self.externals))
 
     def link(self) -> Callable[[tuple[Any, ...]], float]:
@@ -66,12 +66,6 @@ def _engine() -> Any:
 def _load(engine: Any, contents: bytes) -> None:
     engine.add_object_file(binding.ObjectFileRef.from_data(contents))
     engine.finalize_object()
-
-
-@cache
-def _expose_own_symbols() -> None:
-    """LLVM learns of the process's functions when its first engine is made."""
-    _engine()
 
 
 def stored(name: str) -> MachineCode | None:

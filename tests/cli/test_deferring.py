@@ -8,10 +8,11 @@ from tests.conftest import PENGUINS, ROOT
 _DEFERRED = """
 import sys
 from dissim_cli.cli.deferring import defer
-defer("importlib.metadata", "entry_points")
+defer("importlib.metadata", "entry_points", files=len)
 defer("no_such_module")
 import importlib.metadata
 from importlib.metadata import entry_points
+assert importlib.metadata.files is len
 assert "email" not in sys.modules and "no_such_module" not in sys.modules
 """
 

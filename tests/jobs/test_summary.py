@@ -92,6 +92,19 @@ def test_infinite_values_are_written_and_counted_apart(dissim):
     check_pairs(summary["pairs"], np.array([np.inf, 1, 1]))
 
 
+def test_a_late_pair_with_no_finite_value_leaves_the_other_sums_right(dissim):
+    rows = np.ones((70, 2))
+    rows[::3, 1], rows[40], rows[50] = 0, [0, 1], [np.nan, 1]
+    schema = {
+        "measure": "tanimoto_distance",
+        "missing": [""],
+        "columns": {"*": "asymmetric_binary"},
+    }
+    pairs = summarise(dissim, pd.DataFrame(rows), schema)["pairs"]
+    assert pairs["infinite"]
+    check_pairs(pairs, matrix("data.csv", schema).values[np.triu_indices(70, 1)])
+
+
 def test_substitutes_are_counted_and_described(dissim):
     data, schema = "x,c\n0,\n,q\n10,q\n", "columns: {x: numeric, c: nominal}"
     pairs = summarise(dissim, data, schema, "--undefined", "0.5")["pairs"]
