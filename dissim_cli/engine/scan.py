@@ -7,7 +7,7 @@ import numpy as np
 from dissim_cli.arrays import Floats
 from dissim_cli.compiled.arithmetic import Value, add_to, maximum, minimum, where
 from dissim_cli.compiled.kernel import Kernel, Matrix2D, OutMatrix2D
-from dissim_cli.compiled.panels import WIDTH
+from dissim_cli.compiled.panels import WIDTH, aligned_empty
 from dissim_cli.compiled.patches import fold_lanes, lane_numbers, lanewise, store, strip, strip_of
 from dissim_cli.engine.pairs import Pairs
 from dissim_cli.frozen import frozen
@@ -32,7 +32,8 @@ class Scan:
 
 def scan(tile: Tile, pairs: Pairs, shift: float, sign: float) -> Scan:
     height, width = len(tile.rows), len(tile.columns)
-    rows, columns = np.empty((7, height)), np.full((1, tile.padded.shape[1]), math.inf)
+    rows, columns = np.empty((7, height)), aligned_empty((1, tile.padded.shape[1]))
+    columns.fill(math.inf)
     diagonal = tile.rows.start - tile.columns.start if pairs.skips_diagonal else -height
     _scan(tile.padded, height, width, diagonal, pairs.upper, shift, sign, rows, columns)
     return Scan(*rows, columns[0, :width])  # type: ignore[call-arg]
